@@ -20,23 +20,28 @@
 //! # Ok::<(), ninelight::UnusablePicture>(())
 //! ```
 
+mod acquisition;
+mod atomic_file;
 mod booth;
+mod calibration;
 mod camera;
+mod capture;
 mod cli;
 mod dome;
+mod enrollment;
+mod face;
 mod gallery;
-mod heads;
-mod lab;
-mod papers;
+mod matching;
 mod picture;
-mod recognition;
+mod portrait;
 mod recognizer;
+mod research;
 mod rig;
-mod service;
+mod runtime;
 mod shape;
 mod sim;
 mod tui;
-mod vision;
+mod yale_b;
 
 pub use cli::run;
 /// The version of the `image` crate whose pictures this library takes.

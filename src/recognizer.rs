@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use image::{DynamicImage, RgbImage};
 
-use crate::heads::Head;
+use crate::face::{Face, Finder, aligned_crops, guide};
+use crate::matching::{Index, Probe, Template};
 use crate::picture::Plane;
-use crate::recognition::{Index, Probe, Template};
 use crate::rig::{Direction, RecognitionSettings};
-use crate::vision::{Face, Finder, aligned_crops, guide};
+use crate::sim::heads::Head;
 
 /// Enrolls people and recognizes them. A face must be roughly centered, with the eyes about a fifth
 /// of the picture's height apart, as in a passport photo.

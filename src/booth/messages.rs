@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
-use super::capture::Capture;
-use super::checks::Step;
-use super::desk::{Admission, Verdict};
-use super::import::ImportStep;
-use super::lookout::{Question, Sighting};
-use super::studio::DeviceError;
-use super::sweep::{Halt, Progress};
+use super::face_tracker::{Mode, Sighting};
+use crate::acquisition::DeviceError;
+use crate::capture::Capture;
+use crate::capture::checks::Step;
+use crate::capture::{Halt, Progress};
+use crate::enrollment::ImportStep;
+use crate::enrollment::{EnrollRequest, Verdict};
 use crate::gallery::{Person, PersonId};
 
 pub enum Command {
@@ -24,7 +24,7 @@ pub enum Command {
 pub enum DomeCommand {
     /// Watch the seat, by the room's light or under the steady frontal one.
     Watch {
-        question: Question,
+        mode: Mode,
         lit: bool,
     },
     Capture {
@@ -39,7 +39,7 @@ pub enum DomeCommand {
 
 pub enum RecordsCommand {
     LookUp(PersonId),
-    Save(Box<Admission>),
+    Save(Box<EnrollRequest>),
     Search(String),
     Erase(PersonId),
     ExportPortrait(PersonId, PathBuf),

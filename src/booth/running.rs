@@ -6,12 +6,12 @@ use image::RgbImage;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 
-use super::Setup;
-use super::clerk::Clerk;
-use super::counter::Counter;
-use super::desk::Desk;
+use super::device_task::DeviceTask;
+use super::gallery_task::GalleryTask;
 use super::messages::{Command, DomeCommand, Event, RecordsCommand};
-use super::studio::Devices;
+use crate::acquisition::Devices;
+use crate::capture::Setup;
+use crate::matching::SharedIndex;
 
 /// No call on it waits for a device or for the gallery.
 pub struct Booth {
@@ -20,23 +20,23 @@ pub struct Booth {
     pub picture: watch::Receiver<Option<Arc<RgbImage>>>,
     commands: mpsc::UnboundedSender<DomeCommand>,
     counter: JoinHandle<()>,
-    clerk: Clerk,
+    gallery_task: GalleryTask,
 }
 
 impl Booth {
-    pub fn open(setup: &Arc<Setup>, desk: &Desk, devices: Arc<dyn Devices>) -> Self {
+    pub fn open(setup: &Arc<Setup>, index: &SharedIndex, devices: Arc<dyn Devices>) -> Self {
         let (sender, events) = mpsc::unbounded_channel();
         let (commands, inbox) = mpsc::unbounded_channel();
         let (preview, picture) = watch::channel(None);
-        let counter = Counter::new(Arc::clone(setup), desk.clone(), sender.clone());
-        let clerk = Clerk::new(Arc::clone(setup), desk.clone(), sender);
-        tokio::spawn(clerk.clone().keep_up());
+        let counter = DeviceTask::new(Arc::clone(setup), index.clone(), sender.clone());
+        let gallery_task = GalleryTask::new(Arc::clone(setup), index.clone(), sender);
+        tokio::spawn(gallery_task.clone().keep_up());
         Self {
             counter: tokio::spawn(counter.run(devices, preview, inbox)),
             events,
             picture,
             commands,
-            clerk,
+            gallery_task,
         }
     }
 
@@ -44,13 +44,13 @@ impl Booth {
         match command {
             // The counter outlives this sender.
             Command::Dome(command) => drop(self.commands.send(command)),
-            Command::Records(command) => self.clerk.start(command),
+            Command::Records(command) => self.gallery_task.start(command),
         }
     }
 
     /// Cancels whatever is under way, and waits for the lights to go out.
     pub async fn close(mut self) {
-        self.clerk.start(RecordsCommand::Abandon);
+        self.gallery_task.start(RecordsCommand::Abandon);
         drop(self.commands);
         let _ = self.counter.await;
     }

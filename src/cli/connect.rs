@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use tokio::runtime::{Builder, Runtime};
 
 use super::{Globals, output};
-use crate::booth::{Devices, Signals};
+use crate::acquisition::Devices;
 use crate::camera::{self, Camera, Pending};
 use crate::dome::{self, DomeError, Link};
-use crate::lab::yale_b;
 use crate::rig::{Direction, Rig};
+use crate::runtime::Signals;
 use crate::sim::{Lamp, Plant, Seat, Simulator, Sitter};
+use crate::yale_b;
 
 /// With `--sim`, names a real serial port to use in place of the simulated board. The simulated
 /// camera then shows what that board lights, which tries out firmware without a dome.

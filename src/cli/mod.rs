@@ -1,31 +1,15 @@
 //! The command line: arguments, choosing devices, and printing. One file a command.
 
-mod bench;
-mod booth;
-mod calibrate;
+mod commands;
 mod connect;
-mod demo;
-mod design;
-mod devices;
-mod doctor;
-mod enroll;
-mod eval;
-mod gallery;
 mod globals;
-mod identify;
-mod inspect;
-mod light;
-mod manual;
-mod models;
 mod output;
-mod rig;
-mod tables;
-mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use commands::*;
 use globals::Globals;
 
 /// Enroll people under a nine-light dome, and recognize them in any lighting.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
-use super::keeper::{Keeper, Reply, Request};
+use super::lease_task::{LeaseTask, Reply, Request};
 use super::session::Session;
 use super::{DomeError, Lights, Limits, Link};
 use crate::rig::Channel;
@@ -35,10 +35,10 @@ impl Dome {
     pub async fn connect(link: Box<dyn Link>, gap: Duration) -> Result<Self, DomeError> {
         let mut session = Session::new(link);
         let limits = session.greet().await?;
-        let (mut keeper, fault) = Keeper::new(session, gap.max(limits.gap()));
-        keeper.release().await;
+        let (mut lease_task, fault) = LeaseTask::new(session, gap.max(limits.gap()));
+        lease_task.release().await;
         let (requests, inbox) = mpsc::unbounded_channel();
-        tokio::spawn(keeper.run(inbox));
+        tokio::spawn(lease_task.run(inbox));
         Ok(Self {
             requests,
             fault,

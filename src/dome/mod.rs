@@ -5,7 +5,7 @@
 
 mod client;
 mod error;
-mod keeper;
+mod lease_task;
 mod lights;
 mod link;
 pub mod protocol;

@@ -3,13 +3,12 @@
 //! A copy is made by replaying the audit trail in short reads until it has caught up. So no booth
 //! waits for a backup, and the result is still exactly the gallery as it stood at the last read.
 
-use std::fs::File;
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::audit::Head;
-use super::export::partial_file_for;
+use super::export::create_file;
 use super::session::{Access, Transaction};
 use super::{Action, Gallery, GalleryError, PersonId, Result};
 
@@ -46,9 +45,9 @@ impl Gallery {
         if file.symlink_metadata().is_ok() {
             return Err(GalleryError::WouldOverwrite { path: file.into() });
         }
-        let partial = partial_file_for(file)?;
+        let partial = create_file(file)?;
         let step = &mut counter(self.require(Access::Read, |t| t.count())?, progress);
-        let mut copy = Gallery::new(self.address().with_file(partial.path())?);
+        let mut copy = Gallery::new(self.address().with_file(partial.partial_path())?);
         let copied = copy.require(Access::Create, |copy| {
             let mut erased = copy.catch_up(self, step)?.removed;
             // The backup holds the entry that tells of it, so its trail ends where ours does.
@@ -69,11 +68,7 @@ impl Gallery {
         // A backup that would not restore should fail now, not on the day that it is needed.
         self.verify_audit()?;
         drop(copy);
-        let kept = partial
-            .persist_noclobber(file)
-            .map_err(|failed| failed.error);
-        kept.and_then(|_| File::open(file.parent().unwrap_or(file))?.sync_all())
-            .map_err(GalleryError::file(file))?;
+        partial.commit_new().map_err(GalleryError::file(file))?;
         Ok(people)
     }
 

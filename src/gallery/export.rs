@@ -6,9 +6,9 @@ use std::path::Path;
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{ImageFormat, ImageResult, RgbImage};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::{Event, Gallery, GalleryError, PersonId, Result};
+use crate::atomic_file::AtomicFile;
 
 /// The least distance between the eyes, in pixels, for a license picture.
 const LEAST_EYE_DISTANCE: f32 = 90.0;
@@ -32,12 +32,12 @@ impl Gallery {
             return Err(GalleryError::NotAPortraitName { path: file.into() });
         };
         let portrait = (self.portrait(id)?).ok_or_else(|| GalleryError::NoPortrait(id.clone()))?;
-        let mut partial = partial_file_for(file)?;
+        let mut partial = create_file(file)?;
         (encode(&portrait.image, format).map_err(io::Error::other))
-            .and_then(|bytes| partial.as_file_mut().write_all(&bytes))
+            .and_then(|bytes| partial.file().write_all(&bytes))
             .map_err(GalleryError::file(file))?;
         self.log(id, Event::Exported("portrait"))?;
-        (partial.persist(file)).map_err(|failed| GalleryError::file(file)(failed.error))?;
+        partial.commit().map_err(GalleryError::file(file))?;
 
         let eyes = portrait.eye_distance.round();
         Ok(Exported {
@@ -54,17 +54,13 @@ impl Gallery {
     }
 }
 
-/// A private file beside `file`, to be renamed to it when whole and deleted otherwise.
-pub(super) fn partial_file_for(file: &Path) -> Result<NamedTempFile> {
-    let folder = file.parent().unwrap_or(file);
-    // The kind alone, as the full error names a temporary file that the user never asked for.
-    NamedTempFile::with_prefix_in(".ninelight-partial-", folder).map_err(|error| {
-        match error.kind() {
-            io::ErrorKind::NotFound => GalleryError::NoFolder {
-                path: folder.into(),
-            },
-            kind => GalleryError::file(file)(kind.into()),
-        }
+/// Starts a private file, naming the folder if it is that which is missing.
+pub(super) fn create_file(file: &Path) -> Result<AtomicFile> {
+    AtomicFile::create(file).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => GalleryError::NoFolder {
+            path: file.parent().unwrap_or(file).into(),
+        },
+        _ => GalleryError::file(file)(error),
     })
 }
 

@@ -1,14 +1,14 @@
 //! Keys, the key file, and sealing bytes with XChaCha20-Poly1305.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use crate::atomic_file::{self, AtomicFile};
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{AeadInOut, KeyInit};
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
 use super::{GalleryError, Result};
@@ -53,13 +53,10 @@ impl Key {
 
     /// The file appears whole, readable by its owner alone, and is on disk before it is used.
     fn write_new(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut file = NamedTempFile::new_in(folder)?;
-        writeln!(file, "{}", *Zeroizing::new(hex::encode(*self.0)))?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(path)?;
-        File::open(folder)?.sync_all()
+        atomic_file::create_private_folder(path.parent().unwrap_or(path))?;
+        let mut file = AtomicFile::create(path)?;
+        writeln!(file.file(), "{}", *Zeroizing::new(hex::encode(*self.0)))?;
+        file.commit_new()
     }
 
     /// Gives ciphertext, tag, nonce. `label` says what the bytes are, and they open as nothing else.
@@ -129,9 +126,9 @@ mod tests {
 
     #[test]
     fn a_key_file_survives_a_text_editor_but_not_a_lost_digit() {
-        let file = NamedTempFile::new().unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
         let read = |text: String| {
-            fs::write(&file, text).unwrap();
+            std::fs::write(&file, text).unwrap();
             Key::read(file.path()).map(|key| *key.0)
         };
         let edited = format!("\u{FEFF} {}\r\n\r\n", "AB".repeat(32));

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Calibration, Direction, Rig, RigError, RigFile};
+use crate::atomic_file::AtomicFile;
 
 const CALIBRATION_HEADING: &str = "\n# Written by `ninelight calibrate`. `ninelight calibrate undo` brings back the one before.\n";
 
@@ -210,15 +211,13 @@ fn replace(path: &Path, text: &str) -> Result<(), RigError> {
     use std::os::unix::fs::PermissionsExt;
     let write = || -> io::Result<()> {
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        let mut file = AtomicFile::create(&target)?;
         let permissions = target
             .metadata()
             .map_or(PermissionsExt::from_mode(0o644), |old| old.permissions());
-        file.write_all(text.as_bytes())?;
-        file.as_file().set_permissions(permissions)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
+        file.file().write_all(text.as_bytes())?;
+        file.file().set_permissions(permissions)?;
+        file.commit()
     };
     write().map_err(|cause| RigError::Unwritable {
         path: path.to_owned(),

@@ -5,18 +5,18 @@ use std::f32::consts::PI;
 
 use super::integrate::integrate;
 use super::*;
-use crate::heads::Head;
+use crate::matching::Subspace;
 use crate::picture::Plane;
-use crate::recognition::Subspace;
 use crate::rig::{Direction, Rig};
+use crate::sim::heads::Head;
 
-struct Sitting {
+struct FrameSet {
     truth: Surface,
     lights: Vec<Direction>,
     pictures: Vec<Plane>,
 }
 
-impl Sitting {
+impl FrameSet {
     fn new(seed: u64) -> Self {
         let (face, lights) = (Head::generate(seed).face(0.5), Rig::built_in().directions());
         Self {
@@ -63,9 +63,9 @@ fn integration_undoes_differences() {
 fn stereo_recovers_normals_albedo_and_depth_from_the_nine_lights() {
     const MM_PER_PIXEL: f32 = 2.0 * 63.0 / 98.0;
     for seed in 0..8 {
-        let sitting = Sitting::new(seed);
-        let (found, truth) = (sitting.recover().unwrap(), &sitting.truth);
-        let degrees = sitting.normal_errors().quantile(0.5);
+        let frames = FrameSet::new(seed);
+        let (found, truth) = (frames.recover().unwrap(), &frames.truth);
+        let degrees = frames.normal_errors().quantile(0.5);
         let albedo = found
             .albedo
             .zip(&truth.albedo, |a, b| (a / b - 1.0).abs())
@@ -80,32 +80,32 @@ fn stereo_recovers_normals_albedo_and_depth_from_the_nine_lights() {
 
 #[test]
 fn stereo_leaves_out_a_shadow_and_a_highlight() {
-    let mut sitting = Sitting::new(0);
-    sitting.lights = hemisphere(9, 40.0);
-    let matte = |&light| sitting.truth.render(light, Shadows::Attached);
-    sitting.pictures = sitting.lights.iter().map(matte).collect();
-    sitting.pictures[2] = sitting.pictures[2].map(|value| 0.03 * value);
-    sitting.pictures[5] = sitting.pictures[5].map(|value| 1.6 * value);
-    let degrees = sitting.normal_errors().quantile(0.75);
+    let mut frames = FrameSet::new(0);
+    frames.lights = hemisphere(9, 40.0);
+    let matte = |&light| frames.truth.render(light, Shadows::Attached);
+    frames.pictures = frames.lights.iter().map(matte).collect();
+    frames.pictures[2] = frames.pictures[2].map(|value| 0.03 * value);
+    frames.pictures[5] = frames.pictures[5].map(|value| 1.6 * value);
+    let degrees = frames.normal_errors().quantile(0.75);
     assert!(degrees < 1.0, "{degrees}");
 }
 
 #[test]
 fn stereo_refuses_lights_in_a_plane_and_survives_black_or_white_pictures() {
-    let mut sitting = Sitting::new(0);
+    let mut frames = FrameSet::new(0);
     for level in [0.0, 1.0] {
-        sitting.pictures.fill(Plane::filled(84, 96, level));
-        assert_eq!(sitting.recover().unwrap().relief.depth.mean(), 0.0);
+        frames.pictures.fill(Plane::filled(84, 96, level));
+        assert_eq!(frames.recover().unwrap().relief.depth.mean(), 0.0);
     }
-    sitting.lights = [0.0, 30.0, 60.0]
+    frames.lights = [0.0, 30.0, 60.0]
         .map(|polar| Direction::from_polar(polar, 90.0))
         .into();
-    assert_eq!(sitting.recover().err(), Some(ShapeError::LightsInOnePlane));
+    assert_eq!(frames.recover().err(), Some(ShapeError::LightsInOnePlane));
 }
 
 #[test]
 fn a_relit_face_is_like_the_head_under_that_light_and_needs_its_cast_shadows() {
-    let found = Sitting::new(0).recover().unwrap();
+    let found = FrameSet::new(0).recover().unwrap();
     for (polar, around) in [(30.0, -90.0), (60.0, -100.0), (55.0, 0.0), (70.0, 170.0)] {
         let light = Direction::from_polar(polar, around);
         let real = Subspace::spanning(&[Head::generate(0).face(0.5).gray(light).values()]);
@@ -136,8 +136,8 @@ fn a_flat_cards_harmonic_images_are_the_lambertian_coefficients() {
 
 #[test]
 fn harmonic_images_hold_cast_shadows_and_span_the_heads_pictures() {
-    let sitting = Sitting::new(0);
-    let images = sitting.recover().unwrap().harmonic_images();
+    let frames = FrameSet::new(0);
+    let images = frames.recover().unwrap().harmonic_images();
     let plane = Subspace::spanning(&images.each_ref().map(Plane::values));
     let miss = |seed| {
         let picture = Head::generate(seed)

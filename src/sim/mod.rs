@@ -9,6 +9,7 @@ mod board;
 mod build;
 mod camera;
 mod fault;
+pub mod heads;
 mod scene;
 mod seat;
 mod sensor;
@@ -20,7 +21,7 @@ mod tests;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::booth::Devices;
+use crate::acquisition::Devices;
 use crate::camera::{Camera, Pending};
 use crate::dome::{DomeError, Link};
 use crate::rig::{Direction, Rig};
@@ -63,8 +64,8 @@ impl Simulator {
     /// Nobody sits twice in quite the same place, and everyone sways a little.
     pub fn seat(&self, seat: Seat) {
         // Sculpting a head takes a while, so the camera is not kept waiting for it.
-        let (rig, sitting) = self.stage().next_sitting();
-        let scene = Scene::new(seat, &rig, sitting);
+        let (rig, frames) = self.stage().next_sitting();
+        let scene = Scene::new(seat, &rig, frames);
         self.stage().set_scene(scene);
     }
 

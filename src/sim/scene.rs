@@ -9,9 +9,9 @@ use rand_pcg::Pcg32;
 use super::build::{Build, Mount, VIEW_HEIGHT_MM};
 use super::seat::{Posed, Seat};
 use super::target::Target;
+use crate::face::{guide, window};
 use crate::picture::{Plane, Point, Warp};
 use crate::rig::{Direction, Rig};
-use crate::vision::{guide, window};
 
 /// The reflectance of the dark cloth behind the seat.
 pub const BACKDROP: f32 = 0.03;
@@ -67,9 +67,9 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(seat: Seat, rig: &Rig, sitting: u64) -> Self {
+    pub fn new(seat: Seat, rig: &Rig, frames: u64) -> Self {
         let size = rig.camera.size();
-        let mut random = Pcg32::seed_from_u64(sitting);
+        let mut random = Pcg32::seed_from_u64(frames);
         let mut about = |most: f32| random.random_range(-most..=most);
         let off_center = Point::new(about(5.0), about(5.0));
         let nudge = window::nudge(off_center.x, off_center.y, 1.0 + about(0.03), about(2.0));

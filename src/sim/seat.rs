@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use crate::heads::{Bust, Head};
-use crate::lab::yale_b;
+use super::heads::{Bust, Head};
+use crate::face::window;
 use crate::picture::{Plane, Point, Warp};
 use crate::rig::{Direction, Rig};
-use crate::vision::window;
+use crate::yale_b;
 
 /// The reflectance that a Yale B picture's white stands for.
 const REPLAY_WHITE: f32 = 0.75;

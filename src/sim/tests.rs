@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
+use super::heads::Head;
 use super::*;
 use crate::camera::{CameraError, Frame};
 use crate::dome::{Dome, Lights};
-use crate::heads::Head;
 use crate::picture::Plane;
 
-struct Bench {
+struct Harness {
     rig: Rig,
     simulator: Simulator,
     dome: Dome,
     camera: Box<dyn Camera>,
 }
 
-impl Bench {
+impl Harness {
     async fn new(seat: Seat) -> Self {
         let mut rig = Rig::built_in();
         (rig.camera.width, rig.camera.height) = (160, 120);
@@ -58,7 +58,7 @@ fn difference(a: &Plane, b: &Plane) -> f32 {
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_shows_late_and_sweeps_down_one_frame() {
-    let mut bench = Bench::new(Seat::GrayCard).await;
+    let mut bench = Harness::new(Seat::GrayCard).await;
     let lit = bench
         .dome
         .light(&[bench.rig.frontal().channel])
@@ -82,7 +82,7 @@ async fn a_switch_shows_late_and_sweeps_down_one_frame() {
 
 #[tokio::test(start_paused = true)]
 async fn three_old_frames_come_first_after_a_pause() {
-    let mut bench = Bench::new(Seat::Empty).await;
+    let mut bench = Harness::new(Seat::Empty).await;
     sleep(Duration::from_secs(1)).await;
     let resumed = Instant::now();
     for old in [true, true, true, false] {
@@ -92,7 +92,7 @@ async fn three_old_frames_come_first_after_a_pause() {
 
 #[tokio::test(start_paused = true)]
 async fn light_follows_exposure_until_it_clips_or_the_setting_is_ignored() {
-    let mut bench = Bench::new(Seat::Target).await;
+    let mut bench = Harness::new(Seat::Target).await;
     let short = bench.under(0).await;
     assert!(short.quantile(1.0) > 0.999 && short.quantile(0.99) < 0.2);
     for (fault, exposure_ms) in [("noisy-cable", 20), ("exposure-ignored", 5)] {
@@ -112,7 +112,7 @@ async fn each_camera_fault_ends_in_its_own_error() {
         ("unplug-camera", CameraError::Unplugged),
         ("replug", CameraError::Unplugged),
     ] {
-        let mut bench = Bench::new(Seat::Empty).await;
+        let mut bench = Harness::new(Seat::Empty).await;
         bench.plant(fault);
         assert_eq!(bench.camera.frame().await.err(), Some(error));
         bench.simulator.repair();
@@ -129,7 +129,7 @@ async fn each_camera_fault_ends_in_its_own_error() {
 
 #[tokio::test(start_paused = true)]
 async fn a_fidget_spoils_its_own_light_once() {
-    let mut bench = Bench::new(someone()).await;
+    let mut bench = Harness::new(someone()).await;
     let still = [bench.under(8).await, bench.under(0).await];
     bench.plant("fidget@1");
     for (nth, expected, moved) in [(8, 0, false), (0, 1, true), (8, 0, false), (0, 1, false)] {
@@ -146,7 +146,7 @@ async fn only_a_person_changes_shape_with_the_light() {
         (Seat::Screen(sitter.clone()), false),
         (Seat::Person(sitter), true),
     ] {
-        let mut bench = Bench::new(seat).await;
+        let mut bench = Harness::new(seat).await;
         let (front, side) = (bench.under(0).await, bench.under(1).await);
         let change = difference(&front, &side.map(|v| v * front.mean() / side.mean()));
         assert_eq!(change > 0.4, has_relief, "{change}");

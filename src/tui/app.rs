@@ -12,7 +12,7 @@ use super::theme::BAD;
 use super::visit::Visit;
 use super::watch::Watch;
 use super::{chrome, help};
-use crate::booth::{DomeCommand, Event, Question};
+use crate::booth::{DomeCommand, Event, Mode};
 use crate::rig::Rig;
 
 pub enum Screen {
@@ -25,7 +25,7 @@ pub enum Screen {
 impl Screen {
     /// Back to the seat, with the dome dark.
     pub fn home(shared: &mut Shared) -> Self {
-        shared.watch(Question::Who, false);
+        shared.watch(Mode::Identify, false);
         Self::Watch(Watch::default())
     }
 

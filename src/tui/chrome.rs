@@ -9,7 +9,7 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::shared::{Shared, sentence};
 use super::stage::Stage;
 use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, key_help};
-use crate::booth::DeviceError;
+use crate::acquisition::DeviceError;
 use crate::dome::DomeError;
 
 const LEAST: (u16, u16) = (60, 20);

@@ -7,17 +7,20 @@ use ratatui::crossterm::event::KeyEvent;
 use super::app::App;
 use super::stage::Stage;
 use super::terminal::{Input, Terminal, TerminalError};
-use crate::booth::{Booth, Desk, Devices, Setup};
+use crate::acquisition::Devices;
+use crate::booth::Booth;
+use crate::capture::Setup;
+use crate::matching::SharedIndex;
 
 /// Shows the booth until the operator quits or a signal comes, and leaves the dome dark.
 pub async fn run(
     setup: &Arc<Setup>,
-    desk: &Desk,
+    index: &SharedIndex,
     devices: Arc<dyn Devices>,
     stage: Option<Stage>,
 ) -> Result<(), TerminalError> {
     let mut terminal = Terminal::open()?;
-    let mut console = Console::open(setup, desk, devices, stage);
+    let mut console = Console::open(setup, index, devices, stage);
     let ended = loop {
         if let Err(error) = terminal.draw(|frame, painter| console.app.draw(frame, painter)) {
             break Err(error);
@@ -47,13 +50,13 @@ pub struct Console {
 impl Console {
     pub fn open(
         setup: &Arc<Setup>,
-        desk: &Desk,
+        index: &SharedIndex,
         devices: Arc<dyn Devices>,
         stage: Option<Stage>,
     ) -> Self {
         Self {
-            app: App::new(&setup.rig, desk.booth_name(), stage),
-            booth: Booth::open(setup, desk, devices),
+            app: App::new(&setup.rig, index.booth_name(), stage),
+            booth: Booth::open(setup, index, devices),
         }
     }
 

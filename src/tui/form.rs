@@ -14,7 +14,8 @@ use super::painter::Painter;
 use super::shared::{Shared, enrolled_on, name_of, sentence};
 use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, key_help, panel};
 use super::visit::Visit;
-use crate::booth::{Applicant, Event, RecordsCommand};
+use crate::booth::{Event, RecordsCommand};
+use crate::enrollment::Applicant;
 use crate::gallery::{Name, Person, PersonId, TextError};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

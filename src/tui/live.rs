@@ -8,9 +8,9 @@ use ratatui::text::{Line, Span};
 use super::painter::{Painter, Picture, Ring};
 use super::shared::{Shared, sentence};
 use super::theme::{CAUTION, GOOD, QUIET, badge, panel};
+use crate::face::{NoFace, guide};
+use crate::matching::Unusable;
 use crate::picture::Point;
-use crate::recognition::Unusable;
-use crate::vision::{NoFace, guide};
 
 /// In face window units: the oval that a well-seated head fills, and the height shown around it.
 const OVAL_CENTER: Point = Point::new(84.0, 56.0);

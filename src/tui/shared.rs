@@ -6,7 +6,8 @@ use std::sync::Arc;
 use image::RgbImage;
 use ratatui::style::Style;
 
-use crate::booth::{Command, DeviceError, DomeCommand, Question, RecordsCommand, Sighting};
+use crate::acquisition::DeviceError;
+use crate::booth::{Command, DomeCommand, Mode, RecordsCommand, Sighting};
 use crate::gallery::Person;
 use crate::rig::Rig;
 
@@ -53,9 +54,9 @@ impl Shared {
         self.outbox.push(Command::Dome(command));
     }
 
-    pub fn watch(&mut self, question: Question, lit: bool) {
+    pub fn watch(&mut self, mode: Mode, lit: bool) {
         self.sighting.recognition = None;
-        self.dome(DomeCommand::Watch { question, lit });
+        self.dome(DomeCommand::Watch { mode, lit });
     }
 
     pub fn records(&mut self, command: RecordsCommand) {

@@ -11,11 +11,11 @@ use ratatui::widgets::{Row, Table, TableState};
 use tokio::sync::watch;
 
 use super::theme::{ACCENT, CAUTION, badge, key_help, panel};
-use crate::booth::off_runtime;
-use crate::heads::{Glasses, Head};
-use crate::lab::yale_b;
 use crate::rig::Direction;
+use crate::runtime::off_runtime;
+use crate::sim::heads::{Glasses, Head};
 use crate::sim::{Lamp, Plant, Seat, Simulator, Sitter};
+use crate::yale_b;
 
 const LAMP_STEP: f32 = 15.0;
 const LAMP_REACH: f32 = 75.0;

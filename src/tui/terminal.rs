@@ -8,7 +8,7 @@ use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
 use super::painter::Painter;
-use crate::booth::Signals;
+use crate::runtime::Signals;
 
 /// How long the keyboard's thread may outlive the screen.
 const KEY_POLL: Duration = Duration::from_millis(250);

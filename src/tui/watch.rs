@@ -14,9 +14,9 @@ use super::live;
 use super::painter::{Painter, Picture};
 use super::shared::{Shared, enrolled_on, name_of};
 use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, panel};
-use crate::booth::{Event, OnFile, Question, RecordsCommand};
+use crate::booth::{Event, Mode, OnFile, RecordsCommand};
 use crate::gallery::{Person, PersonId};
-use crate::recognition::Decision;
+use crate::matching::Decision;
 
 const BAR_CELLS: usize = 10;
 /// The score that fills a bar, in thresholds.
@@ -43,7 +43,7 @@ impl Watch {
             KeyCode::Char('e') => Some(Screen::Form(Form::new(String::new()))),
             KeyCode::Char('g') => Some(Screen::Gallery(Browser::open(shared))),
             KeyCode::Char('l') => {
-                shared.watch(Question::Who, !shared.is_lit);
+                shared.watch(Mode::Identify, !shared.is_lit);
                 None
             }
             // A scanner types the id at whatever is showing.

@@ -6,19 +6,20 @@ use std::process::Stdio;
 use crate::support::{Office, Ran};
 
 /// A folder may import from the rows above its own, and from nothing else.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 14] = [
+    &["atomic_file", "runtime"],
     &["picture"],
     &["rig"],
-    &["dome", "camera", "vision"],
-    &["recognition", "shape"],
-    &["heads"],
-    &["gallery", "recognizer"],
-    &["lab"],
-    &["papers"],
+    &["dome", "camera", "face", "yale_b"],
+    &["acquisition", "gallery", "shape"],
+    &["matching", "portrait"],
+    &["capture"],
+    &["enrollment", "calibration"],
     &["booth"],
-    &["service"],
     &["sim"],
     &["tui"],
+    &["recognizer"],
+    &["research"],
     &["cli"],
 ];
 
@@ -47,7 +48,7 @@ fn imports_run_one_way() {
             .skip(1)
         {
             let used = import
-                .split(|c: char| !c.is_ascii_lowercase())
+                .split(|c: char| !c.is_ascii_lowercase() && c != '_')
                 .next()
                 .unwrap();
             assert!(

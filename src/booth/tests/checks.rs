@@ -1,7 +1,7 @@
 //! The quality checks, on generated faces whose truth is known.
 
 use super::*;
-use crate::booth::checks::{Irises, blur, is_flat};
+use crate::capture::checks::{Irises, blur, is_flat};
 use crate::picture::Plane;
 use crate::rig::Direction;
 

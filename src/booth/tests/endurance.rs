@@ -6,16 +6,16 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::face::{Face, guide};
 use crate::gallery::Address;
-use crate::vision::{Face, guide};
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs a minute"]
 async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
     let mut heads: Vec<Head> = (1000..1200).map(Head::generate).collect();
     heads.sort_by(|a, b| a.tone.total_cmp(&b.tone));
-    let mut bench = Bench::new(Seat::Empty).await;
-    let desk = Desk::new(Address::throwaway().unwrap(), &bench.setup.rig);
+    let mut bench = Harness::new(Seat::Empty).await;
+    let index = SharedIndex::new(Address::throwaway().unwrap(), &bench.setup.matcher);
     let (mut enrolled, mut retakes) = (Vec::new(), 0);
     for head in heads {
         bench.simulator.seat(Seat::Person(Sitter::Generated(head)));
@@ -27,8 +27,9 @@ async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
                         head.seed, head.tone, capture.findings, bench.retaken
                     );
                 }
-                let applicant = desk::applicant(&head.seed.to_string());
-                desk.admit(&mut Admission::new(&applicant, &capture, None))
+                let applicant = enrolling::applicant(&head.seed.to_string());
+                Enroller::new(&index)
+                    .admit(&mut EnrollRequest::new(&applicant, &capture, None))
                     .unwrap()
             }
             Err(Halt::Refused(finding)) => Verdict::Refused(finding),
@@ -87,7 +88,7 @@ const FAULTS: [&str; 19] = [
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn soak() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(4);
-    let mut bench = Bench::with(setup(72), person(1)).await;
+    let mut bench = Harness::with(setup(72), person(1)).await;
     let plan = Plan {
         face: Some(Face::at(guide(96, 72))),
         ..Plan::default()
@@ -108,19 +109,19 @@ async fn soak() {
         let swept = if round % 20 == 0 {
             bench.capture_by(plan).await.map(drop)
         } else {
-            let mut shot = Sweep::shoot(&mut bench.studio, &bench.setup, plan, &|_| ()).await;
+            let mut shot = Sweep::shoot(&mut bench.acquisition, &bench.setup, plan, &|_| ()).await;
             if let Ok(sweep) = &mut shot
                 && !bench.mispaired(sweep).is_empty()
             {
                 doubtful += 1;
-                let judged = sweep.finish(&mut bench.studio, &|_| ()).await;
+                let judged = sweep.finish(&mut bench.acquisition, &|_| ()).await;
                 let would_be_saved = judged.is_ok_and(|capture| capture.refusal().is_none());
                 assert!(
                     !would_be_saved || bench.mispaired(sweep).is_empty(),
                     "{plants:?}"
                 );
             }
-            bench.studio.darken();
+            bench.acquisition.darken();
             shot.map(drop)
         };
         let is_broken = match swept {
@@ -135,7 +136,7 @@ async fn soak() {
         // Long enough for blocked writes to arrive, and for a pulled cable to be back.
         tokio::time::sleep(Duration::from_secs(2)).await;
         bench.assert_goes_dark().await;
-        if is_broken || bench.studio.dome.fault().is_some() {
+        if is_broken || bench.acquisition.dome.fault().is_some() {
             bench.reconnect().await;
         }
         if round == 200 {

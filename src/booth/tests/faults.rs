@@ -7,7 +7,7 @@ use crate::camera::CameraError;
 async fn frames_that_still_show_the_last_light_are_never_used() {
     // The lag is longer than the rig's margin. The bench checks every kept frame against the truth.
     for faults in ["lag", "lag@4", "lag glitches", "noisy-cable"] {
-        let capture = Bench::planted(faults).await.capture().await.unwrap();
+        let capture = Harness::planted(faults).await.capture().await.unwrap();
         assert_eq!(
             (capture.pictures(), capture.refusal()),
             (9, None),
@@ -20,7 +20,7 @@ async fn frames_that_still_show_the_last_light_are_never_used() {
 async fn a_camera_that_falls_behind_just_as_the_sitter_moves_saves_no_wrong_frame() {
     // The movement passes for the change of light. The bench checks whatever would be saved.
     for faults in ["lag@3 fidget@3", "lag@5 shift@5"] {
-        let mut bench = Bench::planted(faults).await;
+        let mut bench = Harness::planted(faults).await;
         let (sweep, _) = bench.capture_by(Plan::default()).await.unwrap();
         assert_eq!(
             bench.mispaired(&sweep),
@@ -32,10 +32,10 @@ async fn a_camera_that_falls_behind_just_as_the_sitter_moves_saves_no_wrong_fram
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_that_shows_late_does_not_pass_for_the_next_one() {
-    let mut bench = Bench::planted("lag").await;
+    let mut bench = Harness::planted("lag").await;
     let [first, second] = [1, 4].map(|nth| bench.setup.rig.lights[nth].channel);
-    bench.studio.light(&[first]).await.unwrap();
-    let shot = bench.studio.shoot(&[second]).await.unwrap();
+    bench.acquisition.light(&[first]).await.unwrap();
+    let shot = bench.acquisition.shoot(&[second]).await.unwrap();
     assert_eq!(
         bench.simulator.shown(shot.arrived),
         [Lights(1 << second.index())]
@@ -53,14 +53,14 @@ async fn a_broken_sweep_names_its_cause_gives_no_capture_and_ends_dark() {
         ("damaged@5", CameraError::Damaged.into()),
         ("unplug-camera@5", CameraError::Unplugged.into()),
     ] {
-        let halt = Bench::planted(fault).await.capture().await.err();
+        let halt = Harness::planted(fault).await.capture().await.err();
         assert_eq!(halt, Some(Halt::Device(cause)), "{fault}");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_board_that_resets_when_opened_is_waited_for() {
-    let mut bench = Bench::planted("reset-on-open").await;
+    let mut bench = Harness::planted("reset-on-open").await;
     bench.reconnect().await;
     assert_eq!(bench.refusal().await, None);
 }
@@ -69,7 +69,7 @@ async fn a_board_that_resets_when_opened_is_waited_for() {
 async fn an_exposure_that_is_not_obeyed_is_noticed_in_the_pixels() {
     for fault in ["exposure-ignored", "auto-exposure", "exposure-lost"] {
         for seed in 1..5 {
-            let mut bench = Bench::planted(fault).await;
+            let mut bench = Harness::planted(fault).await;
             bench.simulator.seat(person(seed));
             bench.reconnect().await;
             assert_eq!(
@@ -79,7 +79,7 @@ async fn an_exposure_that_is_not_obeyed_is_noticed_in_the_pixels() {
             );
         }
     }
-    let midway = Bench::planted("auto-exposure@4")
+    let midway = Harness::planted("auto-exposure@4")
         .await
         .refusal()
         .await
@@ -92,9 +92,9 @@ async fn an_exposure_that_is_not_obeyed_is_noticed_in_the_pixels() {
 
 #[tokio::test(start_paused = true)]
 async fn banding_is_named_or_does_no_harm() {
-    let pulsed = Bench::planted("pwm").await.refusal().await.unwrap();
+    let pulsed = Harness::planted("pwm").await.refusal().await.unwrap();
     assert!(pulsed.to_string().contains("flicker"), "{pulsed}");
-    assert_eq!(Bench::planted("flicker").await.refusal().await, None);
+    assert_eq!(Harness::planted("flicker").await.refusal().await, None);
 }
 
 #[tokio::test(start_paused = true)]
@@ -105,10 +105,10 @@ async fn exposure_follows_the_face_whatever_its_tone_and_the_background() {
             tone,
             ..Head::generate(6)
         };
-        let mut bench = Bench::new(Seat::Person(Sitter::Generated(head))).await;
+        let mut bench = Harness::new(Seat::Person(Sitter::Generated(head))).await;
         let capture = bench.capture().await.unwrap();
         assert_eq!(capture.findings, [], "tone {tone}");
-        levels.push(crate::booth::checks::level(&capture.pictures[0].plane));
+        levels.push(crate::capture::checks::level(&capture.pictures[0].plane));
     }
     // The lightest skin reflects about nine times as much as the darkest.
     assert!(levels[0] < 3.0 * levels[1], "{levels:?}");
@@ -116,20 +116,20 @@ async fn exposure_follows_the_face_whatever_its_tone_and_the_background() {
 
 #[tokio::test(start_paused = true)]
 async fn a_cancelled_sweep_goes_dark_when_its_studio_is_dropped() {
-    let Bench {
-        mut studio,
+    let Harness {
+        mut acquisition,
         setup,
         simulator,
         ..
-    } = Bench::new(person(1)).await;
-    let sweep = Sweep::capture(&mut studio, &setup, Plan::default(), &|_| ());
+    } = Harness::new(person(1)).await;
+    let sweep = Sweep::capture(&mut acquisition, &setup, Plan::default(), &|_| ());
     assert!(
         tokio::time::timeout(Duration::from_secs(2), sweep)
             .await
             .is_err()
     );
     assert_ne!(simulator.board().lit_at(Instant::now()), Lights::NONE);
-    drop(studio);
+    drop(acquisition);
     tokio::time::sleep(Duration::from_millis(20)).await;
     assert_eq!(simulator.board().lit_at(Instant::now()), Lights::NONE);
 }

@@ -1,8 +1,8 @@
 //! Tests of the flows, on the simulated rig and a paused clock.
 
 mod checks;
-mod desk;
 mod endurance;
+mod enrolling;
 mod faults;
 mod real_data;
 mod sweeps;
@@ -14,12 +14,17 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::sitting::Take;
-use super::*;
+use crate::acquisition::{Acquisition, DeviceError, Devices};
 use crate::camera::{Camera, Frame, Pending};
+use crate::capture::frame_set::Take;
+use crate::capture::*;
 use crate::dome::{DomeError, Lights, Link};
-use crate::heads::Head;
+use crate::enrollment::*;
+use crate::face::Finder;
+use crate::matching::SharedIndex;
 use crate::rig::Channel;
+use crate::rig::Rig;
+use crate::sim::heads::Head;
 use crate::sim::{Seat, Simulator, Sitter};
 
 /// The shipped rig, with a smaller camera.
@@ -27,7 +32,8 @@ pub fn setup(height: u32) -> Arc<Setup> {
     let mut rig = Rig::built_in();
     (rig.camera.width, rig.camera.height) = (height * 4 / 3, height);
     let finder = Finder::guided();
-    Arc::new(Setup { rig, finder })
+    let matcher = crate::matching::Matcher::new(finder, rig.recognition.false_match_rate);
+    Arc::new(Setup { rig, matcher })
 }
 
 pub fn person(seed: u64) -> Seat {
@@ -88,16 +94,16 @@ impl Camera for WitnessedCamera {
     }
 }
 
-struct Bench {
+struct Harness {
     setup: Arc<Setup>,
     simulator: Simulator,
     witness: Witness,
-    studio: Studio,
+    acquisition: Acquisition,
     /// What the last capture took again.
     retaken: Vec<Finding>,
 }
 
-impl Bench {
+impl Harness {
     async fn new(seat: Seat) -> Self {
         Self::with(setup(240), seat).await
     }
@@ -109,13 +115,13 @@ impl Bench {
             simulator: simulator.clone(),
             arrivals: Arrivals::default(),
         };
-        let studio = Studio::connect(&witness, &setup.rig).await.unwrap();
+        let acquisition = Acquisition::connect(&witness, &setup.rig).await.unwrap();
         let retaken = Vec::new();
         Self {
             setup,
             simulator,
             witness,
-            studio,
+            acquisition,
             retaken,
         }
     }
@@ -129,7 +135,7 @@ impl Bench {
     }
 
     async fn reconnect(&mut self) {
-        self.studio = Studio::connect(&self.witness, &self.setup.rig)
+        self.acquisition = Acquisition::connect(&self.witness, &self.setup.rig)
             .await
             .unwrap();
     }
@@ -142,7 +148,7 @@ impl Bench {
                 retaken.lock().unwrap().push(finding);
             }
         };
-        let captured = Sweep::capture(&mut self.studio, &self.setup, plan, &report).await;
+        let captured = Sweep::capture(&mut self.acquisition, &self.setup, plan, &report).await;
         self.retaken = retaken.into_inner().unwrap();
         if let Ok((sweep, capture)) = &captured
             && capture.refusal().is_none()
@@ -177,7 +183,7 @@ impl Bench {
                 != [Lights(1 << channel.index())]
         };
         sweep
-            .sitting
+            .frames
             .sift()
             .0
             .into_iter()

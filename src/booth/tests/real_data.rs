@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::checks::printed;
 use super::*;
-use crate::booth::checks::relief;
+use crate::capture::checks::relief;
 use crate::gallery::Address;
-use crate::lab::yale_b::Person;
 use crate::picture::Plane;
+use crate::yale_b::Person;
 
 fn yale_b() -> Vec<Person> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/yale-b");
@@ -20,7 +20,7 @@ fn yale_b() -> Vec<Person> {
 #[ignore = "needs ../shared/data"]
 fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
     let setup = setup(240);
-    let desk = Desk::new(Address::throwaway().unwrap(), &setup.rig);
+    let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
     let (mut least_of_faces, mut most_of_prints) = (f32::MAX, 0.0f32);
     let relief_of = |capture: &Capture| {
         let planes: Vec<&Plane> = capture
@@ -33,8 +33,8 @@ fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
     for person in yale_b() {
         let folder = person.flashes[0].path.parent().unwrap();
         let capture = load(folder, true, &setup).unwrap().capture.unwrap();
-        let verdict = desk.admit(&mut Admission::new(
-            &desk::applicant(&person.name),
+        let verdict = Enroller::new(&index).admit(&mut EnrollRequest::new(
+            &enrolling::applicant(&person.name),
             &capture,
             None,
         ));
@@ -66,7 +66,7 @@ fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
 #[tokio::test(start_paused = true)]
 #[ignore = "needs ../shared/data"]
 async fn in_the_simulated_dome_everyone_passes_and_prints_of_them_do_not() {
-    let mut bench = Bench::new(Seat::Empty).await;
+    let mut bench = Harness::new(Seat::Empty).await;
     for (number, person) in yale_b().into_iter().enumerate() {
         let (name, sitter) = (person.name.clone(), Sitter::Replayed(Arc::new(person)));
         bench.simulator.seat(Seat::Person(sitter.clone()));

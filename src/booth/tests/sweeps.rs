@@ -1,13 +1,13 @@
 //! A sweep's order, pace and verdicts, with sound devices.
 
 use super::*;
-use crate::heads::Glasses;
 use crate::picture::Plane;
 use crate::rig::{Calibration, MeasuredLight};
+use crate::sim::heads::Glasses;
 
 #[tokio::test(start_paused = true)]
 async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
-    let mut bench = Bench::new(person(1)).await;
+    let mut bench = Harness::new(person(1)).await;
     let started = Instant::now();
     let capture = bench.capture().await.unwrap();
     assert_eq!((&capture.findings, &bench.retaken), (&vec![], &vec![]));
@@ -58,7 +58,7 @@ async fn only_the_light_that_failed_is_taken_again() {
         ("fidget@6", Flaw::Moved.at(light(6))),
         ("blink@9", Flaw::Blink.at(light(9))),
     ] {
-        let mut bench = Bench::planted(fault).await;
+        let mut bench = Harness::planted(fault).await;
         let capture = bench.capture().await.unwrap();
         assert_eq!(
             (&bench.retaken, &capture.findings),
@@ -76,7 +76,7 @@ async fn a_refusal_says_what_to_do() {
         ("off-guide", "guide"),
         ("blur", "check the focus"),
     ] {
-        let refusal = Bench::planted(fault).await.refusal().await;
+        let refusal = Harness::planted(fault).await.refusal().await;
         assert!(
             refusal.is_some_and(|why| why.to_string().contains(words)),
             "{fault}: {refusal:?}"
@@ -87,19 +87,19 @@ async fn a_refusal_says_what_to_do() {
 #[tokio::test(start_paused = true)]
 async fn a_print_a_screen_and_an_empty_seat_are_refused() {
     let sitter = Sitter::Generated(Head::generate(2));
-    let print = Bench::new(Seat::Print(sitter.clone()))
+    let print = Harness::new(Seat::Print(sitter.clone()))
         .await
         .refusal()
         .await;
     assert_eq!(print, Some(Flaw::Flat.into()));
-    let screen = Bench::new(Seat::Screen(sitter))
+    let screen = Harness::new(Seat::Screen(sitter))
         .await
         .refusal()
         .await
         .unwrap();
     assert!(screen.to_string().contains("screen"), "{screen}");
 
-    let mut empty = Bench::new(Seat::Empty).await;
+    let mut empty = Harness::new(Seat::Empty).await;
     assert!(matches!(
         empty.refusal().await.unwrap().flaw,
         Flaw::Unusable(_)
@@ -119,7 +119,7 @@ async fn glare_is_noted_and_neither_coated_glasses_nor_a_head_covering_is() {
             head_covering,
             ..Head::generate(3)
         };
-        let capture = Bench::new(Seat::Person(Sitter::Generated(head)))
+        let capture = Harness::new(Seat::Person(Sitter::Generated(head)))
             .await
             .capture()
             .await;
@@ -136,7 +136,7 @@ async fn glare_is_noted_and_neither_coated_glasses_nor_a_head_covering_is() {
 
 #[tokio::test(start_paused = true)]
 async fn no_flash_switches_one_light_on_once() {
-    let mut bench = Bench::new(person(4)).await;
+    let mut bench = Harness::new(person(4)).await;
     let plan = Plan {
         no_flash: true,
         ..Plan::default()
@@ -149,7 +149,7 @@ async fn no_flash_switches_one_light_on_once() {
 #[tokio::test(start_paused = true)]
 async fn one_light_out_is_noted_and_two_are_refused() {
     for dead in [1, 5] {
-        let capture = Bench::planted(&format!("dead:{dead}"))
+        let capture = Harness::planted(&format!("dead:{dead}"))
             .await
             .capture()
             .await
@@ -161,7 +161,7 @@ async fn one_light_out_is_noted_and_two_are_refused() {
     }
     for faults in ["dead:3 dead:4", "dead:1 dead:6"] {
         assert_eq!(
-            Bench::planted(faults).await.refusal().await,
+            Harness::planted(faults).await.refusal().await,
             Some(Flaw::LightsOut.into())
         );
     }
@@ -169,9 +169,9 @@ async fn one_light_out_is_noted_and_two_are_refused() {
 
 #[tokio::test(start_paused = true)]
 async fn a_rig_of_five_lights_in_any_order_works() {
-    let Setup { mut rig, finder } = Arc::into_inner(setup(240)).unwrap();
+    let Setup { mut rig, matcher } = Arc::into_inner(setup(240)).unwrap();
     rig.lights = [4, 1, 0, 5, 7].map(|nth| rig.lights[nth]).into();
-    let capture = Bench::with(Arc::new(Setup { rig, finder }), person(5))
+    let capture = Harness::with(Arc::new(Setup { rig, matcher }), person(5))
         .await
         .capture()
         .await
@@ -183,9 +183,9 @@ async fn a_rig_of_five_lights_in_any_order_works() {
 async fn the_calibration_evens_out_a_weak_light_and_is_recorded() {
     let brightness =
         |capture: &Capture| capture.pictures[2].plane.mean() / capture.pictures[0].plane.mean();
-    let sound = brightness(&Bench::new(person(1)).await.capture().await.unwrap());
+    let sound = brightness(&Harness::new(person(1)).await.capture().await.unwrap());
 
-    let Setup { mut rig, finder } = Arc::into_inner(setup(240)).unwrap();
+    let Setup { mut rig, matcher } = Arc::into_inner(setup(240)).unwrap();
     let measured: MeasuredLight = toml::from_str("channel = 3\nstrength = 0.35").unwrap();
     let calibration: Calibration =
         toml::from_str("id = \"c7\"\ndate = \"2026-01-02T03:04:05Z\"").unwrap();
@@ -193,22 +193,21 @@ async fn the_calibration_evens_out_a_weak_light_and_is_recorded() {
         lights: vec![measured],
         ..calibration
     });
-    let mut bench = Bench::planted("dim:3").await;
-    bench.setup = Arc::new(Setup { rig, finder });
+    let mut bench = Harness::planted("dim:3").await;
+    bench.setup = Arc::new(Setup { rig, matcher });
     let capture = bench.capture().await.unwrap();
     assert!(
         (brightness(&capture) / sound - 1.0).abs() < 0.1,
         "{} for {sound}",
         brightness(&capture)
     );
-    let record = capture.record(&desk::applicant("A"), None);
-    assert_eq!(record.details.calibration.as_deref(), Some("c7"));
+    assert_eq!(capture.calibration.as_deref(), Some("c7"));
 }
 
 #[tokio::test(start_paused = true)]
 async fn room_light_is_taken_out_of_the_pictures() {
     let shadow = async |faults| {
-        let capture = Bench::planted(faults).await.capture().await.unwrap();
+        let capture = Harness::planted(faults).await.capture().await.unwrap();
         assert_eq!(capture.refusal(), None);
         // Light 2 is at the picture's left, and reaches none of the right cheek.
         let cheek = |nth: usize| capture.pictures[nth].plane.binned(12).at(11, 8);

@@ -8,9 +8,9 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
-use crate::booth::{DeviceError, Devices, Studio};
+use crate::acquisition::{Acquisition, DeviceError, Devices};
+use crate::calibration::{CalibrationError, Measurement, Step};
 use crate::rig::Rig;
-use crate::service::{Measurement, ServiceError, Step};
 
 /// Between steps the frontal light is on to set up the target by, but not all afternoon.
 const WORK_LIGHT: Duration = Duration::from_secs(120);
@@ -24,7 +24,7 @@ pub enum Order {
 pub enum News {
     Picture(Arc<RgbImage>),
     Measured(Measurement),
-    Failed(ServiceError),
+    Failed(CalibrationError),
 }
 
 /// Dropping it puts the lights out.
@@ -38,7 +38,7 @@ pub struct Bench {
 struct Worker {
     devices: Arc<dyn Devices>,
     rig: Rig,
-    studio: Option<Studio>,
+    acquisition: Option<Acquisition>,
     results: mpsc::UnboundedSender<News>,
     preview: watch::Sender<Option<Arc<RgbImage>>>,
 }
@@ -51,7 +51,7 @@ impl Bench {
         let worker = Worker {
             devices,
             rig,
-            studio: None,
+            acquisition: None,
             results: reported,
             preview: previewed,
         };
@@ -97,7 +97,7 @@ impl Worker {
                 next = orders.recv() => next,
                 Err(error) = self.obey(order) => {
                     // Nothing is lit again until a key is pressed, as a stop button requires.
-                    self.studio = None;
+                    self.acquisition = None;
                     let _ = self.results.send(News::Failed(error.into()));
                     orders.recv().await
                 }
@@ -107,23 +107,23 @@ impl Worker {
 
     /// Goes on showing the live picture afterwards, so it ends only if a device fails.
     async fn obey(&mut self, order: Order) -> Result<(), DeviceError> {
-        let studio = match &mut self.studio {
-            Some(studio) => studio,
-            none => none.insert(Studio::connect(&*self.devices, &self.rig).await?),
+        let acquisition = match &mut self.acquisition {
+            Some(acquisition) => acquisition,
+            none => none.insert(Acquisition::connect(&*self.devices, &self.rig).await?),
         };
-        studio.preview_to(self.preview.clone());
-        studio.darken();
+        acquisition.preview_to(self.preview.clone());
+        acquisition.darken();
         if let Order::Measure(step, rig) = order {
-            let _ = self.results.send(match step.run(studio, &rig).await {
+            let _ = self.results.send(match step.run(acquisition, &rig).await {
                 Ok(measurement) => News::Measured(measurement),
-                Err(ServiceError::Device(error)) => return Err(error),
+                Err(CalibrationError::Device(error)) => return Err(error),
                 Err(unfit) => News::Failed(unfit),
             });
         }
-        studio.expose(self.rig.camera.exposure()).await?;
-        studio.light(&[self.rig.frontal().channel]).await?;
-        studio.during(sleep(WORK_LIGHT)).await?;
-        studio.darken();
-        Ok(studio.during(std::future::pending()).await?)
+        acquisition.expose(self.rig.camera.exposure()).await?;
+        acquisition.light(&[self.rig.frontal().channel]).await?;
+        acquisition.during(sleep(WORK_LIGHT)).await?;
+        acquisition.darken();
+        Ok(acquisition.during(std::future::pending()).await?)
     }
 }

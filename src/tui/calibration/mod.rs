@@ -9,7 +9,7 @@ mod view;
 use std::sync::Arc;
 
 use super::terminal::{Input, Terminal, TerminalError};
-use crate::booth::Devices;
+use crate::acquisition::Devices;
 use crate::rig::{Rig, RigFile};
 use bench::Bench;
 use state::{State, Wish};

@@ -6,8 +6,8 @@ use image::RgbImage;
 use ratatui::crossterm::event::KeyCode;
 
 use super::bench::{News, Order};
+use crate::calibration::{Finding, Measurement, Step};
 use crate::rig::{Rig, RigFile};
-use crate::service::{Finding, Measurement, Step};
 
 const LAST: usize = Step::ALL.len() - 1;
 

@@ -8,9 +8,9 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Paragraph, Wrap};
 
 use super::state::{Progress, State};
+use crate::calibration::{Measurement, Step};
 use crate::picture::Point;
 use crate::rig::Response;
-use crate::service::{Measurement, Step};
 use crate::tui::dome_map::DomeMap;
 use crate::tui::painter::{Painter, Picture, Ring};
 use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, key_help, panel};

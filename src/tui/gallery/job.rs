@@ -6,7 +6,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{LineGauge, Padding, Paragraph, Wrap};
 
-use crate::booth::{ImportStep, Imported, RecordsCommand};
+use crate::booth::RecordsCommand;
+use crate::enrollment::{ImportStep, Imported};
 use crate::tui::shared::{Shared, sentence};
 use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, panel};
 

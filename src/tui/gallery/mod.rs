@@ -11,7 +11,7 @@ use ratatui::widgets::TableState;
 use super::app::Screen;
 use super::ask::{Ask, Field, Reply};
 use super::shared::{Shared, name_of};
-use crate::booth::{Event, OnFile, Question, RecordsCommand};
+use crate::booth::{Event, OnFile, RecordsCommand};
 use crate::gallery::{Person, PersonId};
 use job::Job;
 
@@ -43,7 +43,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn open(shared: &mut Shared) -> Box<Self> {
-        shared.watch(Question::Where, false);
+        shared.watch(crate::booth::Mode::Track, false);
         shared.records(RecordsCommand::Search(String::new()));
         Box::new(Self {
             mode: Mode::Browsing,

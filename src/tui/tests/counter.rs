@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::gallery::Capture;
-use crate::heads::Head;
 use crate::sim::Sitter;
+use crate::sim::heads::Head;
 
 #[tokio::test(start_paused = true)]
 async fn a_stranger_is_enrolled_and_then_recognized_as_the_lamp_moves() {

@@ -1,8 +1,8 @@
 //! An operator's whole day.
 
 use super::*;
-use crate::heads::Head;
 use crate::sim::Sitter;
+use crate::sim::heads::Head;
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs half a minute"]

@@ -15,10 +15,10 @@ use tokio::time::{Instant, timeout_at};
 use super::console::Console;
 use super::painter::Painter;
 use super::stage::{Cast, Stage};
-use crate::booth::Desk;
 use crate::booth::tests::{person, setup};
 use crate::dome::Lights;
 use crate::gallery::{Address, Details, Gallery};
+use crate::matching::SharedIndex;
 use crate::sim::{Seat, Simulator};
 
 /// Someone at an 80x24 terminal without color.
@@ -35,11 +35,14 @@ impl Operator {
 
     fn at(address: Address) -> Self {
         let setup = setup(240);
-        let (simulator, desk) = (Simulator::new(&setup.rig), Desk::new(address, &setup.rig));
+        let (simulator, index) = (
+            Simulator::new(&setup.rig),
+            SharedIndex::new(address, &setup.matcher),
+        );
         let stage = Stage::new(&simulator, Cast::Generated, 1);
         Self {
-            console: Console::open(&setup, &desk, Arc::new(simulator.clone()), Some(stage)),
-            gallery: desk.gallery(),
+            console: Console::open(&setup, &index, Arc::new(simulator.clone()), Some(stage)),
+            gallery: index.gallery(),
             simulator,
         }
     }

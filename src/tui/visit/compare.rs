@@ -9,7 +9,9 @@ use ratatui::style::Color;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Wrap};
 
-use crate::booth::{Applicant, Capture, OnFile};
+use crate::booth::OnFile;
+use crate::capture::Capture;
+use crate::enrollment::Applicant;
 use crate::gallery::Person;
 use crate::tui::painter::{Painter, Picture};
 use crate::tui::shared::{enrolled_on, name_of};

@@ -10,10 +10,9 @@ use super::app::Screen;
 use super::ask::{Ask, Reply};
 use super::shared::{Shared, sentence};
 use super::theme::{CAUTION, GOOD};
-use crate::booth::{
-    Admission, Applicant, Capture, DomeCommand, Event, Halt, Override, Progress, Question,
-    RecordsCommand, Step, Tile, Verdict,
-};
+use crate::booth::{DomeCommand, Event, Mode, RecordsCommand};
+use crate::capture::{Capture, Halt, Progress, Step, Tile};
+use crate::enrollment::{Applicant, EnrollRequest, Override, Verdict};
 use crate::gallery::Reason;
 use crate::rig::Channel;
 use compare::Comparison;
@@ -114,7 +113,7 @@ impl Visit {
             (Phase::Seating, Enter) => self.capture(shared),
             (Phase::Seating, Esc) => return Some(self.give_up(shared)),
             (Phase::Capturing(_), Esc | Char(' ')) => {
-                shared.watch(Question::Where, false);
+                shared.watch(Mode::Track, false);
                 self.fall_back("stopped: the lights are off, and nothing was saved");
             }
             (Phase::Review, Enter) if !self.is_refused() => self.save(shared),
@@ -198,7 +197,7 @@ impl Visit {
 
     fn seat(&mut self, shared: &mut Shared) {
         (self.phase, self.capture, self.overridden) = (Phase::Seating, None, None);
-        shared.watch(Question::Where, true);
+        shared.watch(Mode::Track, true);
     }
 
     fn capture(&mut self, shared: &mut Shared) {
@@ -219,8 +218,8 @@ impl Visit {
 
     fn save(&mut self, shared: &mut Shared) {
         let Some(capture) = &self.capture else { return };
-        let admission = Admission::new(&self.applicant, capture, self.overridden.clone());
-        shared.records(RecordsCommand::Save(Box::new(admission)));
+        let request = EnrollRequest::new(&self.applicant, capture, self.overridden.clone());
+        shared.records(RecordsCommand::Save(Box::new(request)));
         self.remark.clear();
         self.phase = Phase::Saving { is_waiting: false };
     }

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{LineGauge, Padding, Paragraph, Wrap};
 
 use super::{Dialog, Phase, Visit};
-use crate::booth::{Finding, Step};
+use crate::capture::{Finding, Step};
 use crate::tui::live;
 use crate::tui::painter::{Painter, Picture};
 use crate::tui::shared::{Shared, sentence};

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
 
 use super::{Phase, Visit};
-use crate::booth::Step;
+use crate::capture::Step;
 use crate::rig::{Channel, Rig};
 use crate::tui::dome_map::DomeMap;
 use crate::tui::painter::{Painter, Picture};

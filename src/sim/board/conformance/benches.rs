@@ -13,7 +13,7 @@ use crate::sim::board::state::BOOT;
 use crate::sim::{Board, BoardFault};
 
 /// A board whose firmware has just started.
-pub trait Bench {
+pub trait BoardUnderTest {
     fn send(&mut self, bytes: &[u8]);
     /// Lets time pass, and gives what the board said.
     fn run(&mut self, ms: u32) -> Vec<u8>;
@@ -45,7 +45,7 @@ impl Simulated {
     }
 }
 
-impl Bench for Simulated {
+impl BoardUnderTest for Simulated {
     fn send(&mut self, bytes: &[u8]) {
         let _clock = self.runtime.enter();
         self.link.send(bytes);
@@ -119,7 +119,7 @@ impl Emulated {
     }
 }
 
-impl Bench for Emulated {
+impl BoardUnderTest for Emulated {
     fn send(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             self.order("byte", byte.into());

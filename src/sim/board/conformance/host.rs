@@ -1,6 +1,6 @@
 //! A host that says exactly what a test tells it to, with none of the real client's care.
 
-use super::benches::Bench;
+use super::benches::BoardUnderTest;
 use crate::dome::Lights;
 use crate::dome::protocol::{Command, Greeting, Line, LineReader, Outcome, Status};
 
@@ -8,7 +8,7 @@ use crate::dome::protocol::{Command, Greeting, Line, LineReader, Outcome, Status
 pub const EXCHANGE_MS: u32 = 10;
 
 pub struct Host {
-    pub bench: Box<dyn Bench>,
+    pub bench: Box<dyn BoardUnderTest>,
     pub sequence: u16,
     reader: LineReader,
     stamp: u16,
@@ -16,7 +16,7 @@ pub struct Host {
 
 impl Host {
     /// Waits out the gap that follows the board's start.
-    pub fn new(mut bench: impl Bench + 'static) -> Self {
+    pub fn new(mut bench: impl BoardUnderTest + 'static) -> Self {
         bench.run(400);
         Self {
             bench: Box::new(bench),

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::dome::Lights;
 use crate::dome::protocol::{Command, Halt, Line, LineReader, Outcome, Status};
-use benches::{Bench, Emulated, Simulated};
+use benches::{BoardUnderTest, Emulated, Simulated};
 use host::Host;
 
 macro_rules! for_both_boards {
@@ -50,7 +50,7 @@ for_both_boards! {
 }
 
 #[derive(Clone, Debug)]
-enum Step {
+enum Stimulus {
     /// A command, numbered this far on from the last, with a byte perhaps overwritten.
     Send(Command, i16, Option<(prop::sample::Index, u8)>),
     Bytes(Vec<u8>),
@@ -58,7 +58,7 @@ enum Step {
     Wait(u32),
 }
 
-fn any_step() -> impl Strategy<Value = Step> {
+fn any_step() -> impl Strategy<Value = Stimulus> {
     use Command::*;
     let lights = (0..0x800_u16, 0..0x800_u16).prop_map(|(a, b)| Lights(a & b));
     let command = prop_oneof![
@@ -72,18 +72,18 @@ fn any_step() -> impl Strategy<Value = Step> {
     );
     let odd_line = odd_line.prop_filter("is no light", |(_, fields)| fields.len() != 2);
     prop_oneof![
-        12 => (command, -1..6_i16, damage).prop_map(|(c, ahead, damage)| Step::Send(c, ahead, damage)),
-        2 => vec(any::<u8>(), 0..150).prop_map(Step::Bytes),
-        1 => odd_line.prop_map(|(kind, fields)| Step::Bytes(Line { kind, sequence: 0, fields }.to_bytes())),
-        1 => prop::bool::weighted(0.2).prop_map(Step::Button),
-        2 => (1..12_u32).prop_map(Step::Wait),
+        12 => (command, -1..6_i16, damage).prop_map(|(c, ahead, damage)| Stimulus::Send(c, ahead, damage)),
+        2 => vec(any::<u8>(), 0..150).prop_map(Stimulus::Bytes),
+        1 => odd_line.prop_map(|(kind, fields)| Stimulus::Bytes(Line { kind, sequence: 0, fields }.to_bytes())),
+        1 => prop::bool::weighted(0.2).prop_map(Stimulus::Button),
+        2 => (1..12_u32).prop_map(Stimulus::Wait),
     ]
 }
 
 type Seen = (Vec<(u8, u16, Option<(Outcome, Option<Halt>)>)>, Lights);
 
 /// Steps fall every 40 ms, so none is within a line's travel time of the gap or the lease.
-fn play(bench: impl Bench + 'static, steps: &[Step]) -> Vec<Seen> {
+fn play(bench: impl BoardUnderTest + 'static, steps: &[Stimulus]) -> Vec<Seen> {
     const BEAT_MS: u32 = 40;
     let mut host = Host::new(bench);
     host.hello();
@@ -91,7 +91,7 @@ fn play(bench: impl Bench + 'static, steps: &[Step]) -> Vec<Seen> {
     host.bench.run(BEAT_MS - host::EXCHANGE_MS);
     let seen = steps.iter().map(|step| {
         match step.clone() {
-            Step::Send(command, ahead, damage) => {
+            Stimulus::Send(command, ahead, damage) => {
                 host.sequence = host.sequence.wrapping_add_signed(ahead - 1);
                 let mut bytes = host.line(command);
                 if let Some((at, byte)) = damage {
@@ -99,9 +99,9 @@ fn play(bench: impl Bench + 'static, steps: &[Step]) -> Vec<Seen> {
                 }
                 host.bench.send(&bytes);
             }
-            Step::Bytes(bytes) => host.bench.send(&bytes),
-            Step::Button(down) => host.bench.button(down),
-            Step::Wait(beats) => _ = host.bench.run(beats * BEAT_MS),
+            Stimulus::Bytes(bytes) => host.bench.send(&bytes),
+            Stimulus::Button(down) => host.bench.button(down),
+            Stimulus::Wait(beats) => _ = host.bench.run(beats * BEAT_MS),
         }
         let told = |line: &Line| Status::from_line(line).map(|s| (s.outcome, s.halt));
         let lines = host.listen(BEAT_MS);

@@ -1,0 +1,147 @@
+//! What the desk lets into the gallery, and importing a folder.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::*;
+use crate::gallery::Address;
+use crate::rig::Direction;
+
+pub fn applicant(id: &str) -> Applicant {
+    Applicant {
+        id: id.parse().unwrap(),
+        name: None,
+        replace: false,
+    }
+}
+
+fn write_photo(seed: u64, path: &Path) {
+    let crop = Head::generate(seed).face(1.0).crop(Direction::FRONTAL);
+    crop.map(f32::sqrt).to_gray().save(path).unwrap();
+}
+
+fn photo(seed: u64) -> Capture {
+    let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+    write_photo(seed, file.path());
+    load(file.path(), true, &setup(240))
+        .unwrap()
+        .capture
+        .unwrap()
+}
+
+fn new_desk() -> SharedIndex {
+    SharedIndex::new(Address::throwaway().unwrap(), &super::setup(240).matcher)
+}
+
+fn admit(index: &SharedIndex, who: &Applicant, seed: u64, compared: Option<&[&str]>) -> Verdict {
+    let overridden = compared.map(|ids| Override {
+        reason: "twins".parse().unwrap(),
+        compared: Some(ids.iter().map(|id| id.parse().unwrap()).collect()),
+    });
+    Enroller::new(&index)
+        .admit(&mut EnrollRequest::new(who, &photo(seed), overridden))
+        .unwrap()
+}
+
+const NEW: Verdict = Verdict::Saved { replaced: false };
+
+#[test]
+fn an_override_covers_only_the_records_that_the_operator_compared() {
+    let index = new_desk();
+    assert_eq!(admit(&index, &applicant("A"), 1, None), NEW);
+    assert_eq!(
+        admit(&index, &applicant("A"), 2, Some(&[])),
+        Verdict::IdTaken
+    );
+    let verdict = admit(&index, &applicant("B"), 1, Some(&[]));
+    assert!(matches!(verdict, Verdict::Duplicate { person, .. } if person.id.as_str() == "A"));
+    assert_eq!(admit(&index, &applicant("B"), 1, Some(&["A"])), NEW);
+    let verdict = admit(&index, &applicant("C"), 1, Some(&["A"]));
+    assert!(matches!(verdict, Verdict::Duplicate { person, .. } if person.id.as_str() == "B"));
+}
+
+#[test]
+fn a_renewal_must_be_the_same_face_and_keeps_the_name() {
+    let index = new_desk();
+    let named = Applicant {
+        name: "Zoë".parse().ok(),
+        ..applicant("A")
+    };
+    assert_eq!(admit(&index, &named, 1, None), NEW);
+    let renewal = Applicant {
+        replace: true,
+        ..applicant("A")
+    };
+    assert!(matches!(
+        admit(&index, &renewal, 2, None),
+        Verdict::NotVerified { .. }
+    ));
+    assert_eq!(
+        admit(&index, &renewal, 1, None),
+        Verdict::Saved { replaced: true }
+    );
+    assert_eq!(
+        index.person(&named.id).unwrap().unwrap().details.name,
+        named.name
+    );
+    let trail = index.gallery().audit_after(0).unwrap();
+    let actions: Vec<_> = trail.iter().map(|entry| entry.action.as_str()).collect();
+    assert_eq!(
+        actions[actions.len() - 4..],
+        ["enroll", "verify", "verify", "replace"]
+    );
+}
+
+#[test]
+fn a_save_that_is_sent_again_is_stored_once() {
+    let index = new_desk();
+    let mut request = EnrollRequest::new(&applicant("A"), &photo(1), None);
+    assert_eq!(
+        [(); 2].map(|()| Enroller::new(&index).admit(&mut request).unwrap()),
+        [NEW; 2]
+    );
+    assert_eq!(index.refresh().unwrap().1, 1);
+}
+
+#[test]
+fn an_import_reports_each_refusal_resumes_and_revives_no_one() {
+    let (index, folder) = (new_desk(), tempfile::tempdir().unwrap());
+    for (name, seed) in [
+        ("A.png", 1),
+        ("B.bmp", 2),
+        ("B.png", 3),
+        ("C.png", 1),
+        ("E.png", 4),
+    ] {
+        write_photo(seed, &folder.path().join(name));
+    }
+    std::fs::write(folder.path().join("D.png"), "not a picture").unwrap();
+    let run = |stop_after| {
+        let mut outcomes = Vec::new();
+        let report = |step: ImportStep| {
+            outcomes.push(format!("{:?}", step.outcome));
+            if step.done == stop_after {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let tally = import(folder.path(), &setup(240), &index, true, report).unwrap();
+        (tally.to_string(), outcomes)
+    };
+    assert_eq!(run(2).0, "2 enrolled, 0 skipped, 0 refused");
+    index.gallery().erase(&"B".parse().unwrap()).unwrap();
+    let (tally, outcomes) = run(6);
+    assert_eq!(tally, "1 enrolled, 2 skipped, 3 refused");
+    let expected = [
+        "already enrolled",
+        "erased",
+        "another photo",
+        "looks like A",
+        "not a picture",
+        "Enrolled",
+    ];
+    for (outcome, words) in outcomes.iter().zip(expected) {
+        assert!(outcome.contains(words), "{outcome} lacks {words}");
+    }
+}

@@ -1,0 +1,177 @@
+//! What can be wrong with a capture, how much it matters, and what to do about it.
+
+use std::fmt;
+
+use crate::face::Prompt;
+use crate::matching::Unusable;
+use crate::rig::Channel;
+
+/// One frame of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Exposure,
+    Room,
+    Light(Channel),
+    /// The frontal light again, which shows drift.
+    Repeat,
+    Portrait,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exposure => f.write_str("the exposure"),
+            Self::Room => f.write_str("the room light"),
+            Self::Light(channel) => write!(f, "light {channel}"),
+            Self::Repeat => f.write_str("the frontal light again"),
+            Self::Portrait => f.write_str("the portrait"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    Unusable(Unusable),
+    Seating(Option<Prompt>),
+    NoLight,
+    ExposureIgnored,
+    Flat,
+    LightsOut,
+    TooDark,
+    WashedOut,
+    Blurred,
+    Moved,
+    Stale,
+    Unsteady,
+    Drift,
+    // These pass, with a note.
+    Posture(Prompt),
+    RoomLight,
+    Out,
+    Blink,
+    Glare,
+    Clipped,
+    Soft,
+}
+
+impl Flaw {
+    /// Whether saving needs an override.
+    pub fn refuses(self) -> bool {
+        use Flaw::*;
+        !matches!(
+            self,
+            Posture(_) | RoomLight | Out | Blink | Glare | Clipped | Soft
+        )
+    }
+
+    /// Whether the same light, taken again at once, may well be better.
+    pub fn is_transient(self) -> bool {
+        use Flaw::*;
+        matches!(
+            self,
+            Moved | Stale | Unsteady | Blink | Clipped | WashedOut | Blurred
+        )
+    }
+
+    /// Its name in JSON, and under a thumbnail.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unusable(_) => "no_face",
+            Self::Seating(_) => "seating",
+            Self::NoLight => "no_light",
+            Self::ExposureIgnored => "exposure_ignored",
+            Self::Flat => "flat",
+            Self::LightsOut => "lights_out",
+            Self::TooDark => "dark",
+            Self::WashedOut => "white",
+            Self::Blurred => "blur",
+            Self::Moved => "moved",
+            Self::Stale => "stale",
+            Self::Unsteady => "flicker",
+            Self::Drift => "drift",
+            Self::Posture(_) => "posture",
+            Self::RoomLight => "room_light",
+            Self::Out => "out",
+            Self::Blink => "blink",
+            Self::Glare => "glare",
+            Self::Clipped => "clipped",
+            Self::Soft => "soft",
+        }
+    }
+
+    pub fn at(self, step: Step) -> Finding {
+        Finding {
+            flaw: self,
+            step: Some(step),
+        }
+    }
+}
+
+/// A flaw, and the frame that has it unless the whole capture does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Finding {
+    pub flaw: Flaw,
+    pub step: Option<Step>,
+}
+
+impl From<Flaw> for Finding {
+    fn from(flaw: Flaw) -> Self {
+        Self { flaw, step: None }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (fault, remedy) = match self.flaw {
+            Flaw::Unusable(why) => return why.fmt(f),
+            Flaw::Seating(Some(prompt)) => return write!(f, "not seated in the guide: {prompt}"),
+            Flaw::Posture(prompt) => return write!(f, "not square to the camera: {prompt}"),
+            Flaw::Seating(None) => ("not seated in the guide", "bring the face to its middle"),
+            Flaw::NoLight => (
+                "the lights change nothing in the picture",
+                "seat the person, not a screen; else check the lens cap and the dome's power",
+            ),
+            Flaw::ExposureIgnored => (
+                "the camera ignores the exposure it is given",
+                "turn its automatic exposure off, or replug it",
+            ),
+            Flaw::Flat => (
+                "the face is flat, like a print or a screen",
+                "the person must sit in the dome",
+            ),
+            Flaw::LightsOut => ("too many lights are dark", "run `ninelight doctor`"),
+            Flaw::TooDark => (
+                "too little light for the camera",
+                "open the lens, or raise the gain in rig.toml",
+            ),
+            Flaw::WashedOut => ("the face is washed out", "use less light or exposure"),
+            Flaw::Blurred => ("blurred", "hold still, and check the focus"),
+            Flaw::Moved => ("moved", "hold still"),
+            Flaw::Stale => (
+                "the picture may show another light",
+                "try again, then run `ninelight doctor`",
+            ),
+            Flaw::Unsteady => (
+                "the picture would not settle",
+                "hold still; if lamps flicker, run `ninelight doctor`",
+            ),
+            Flaw::Drift => (
+                "the brightness changed",
+                "keep the room's light steady, and automatic exposure off",
+            ),
+            Flaw::RoomLight => (
+                "the room light is strong, or a light is stuck on",
+                "shade the dome",
+            ),
+            Flaw::Out => ("no light", "have a technician run `ninelight doctor`"),
+            Flaw::Blink => ("blinked", "keep the eyes open"),
+            Flaw::Glare => ("glare on glasses", "tilt them down, or take them off"),
+            Flaw::Clipped => ("bright patches", "blot shiny skin"),
+            Flaw::Soft => ("a little blurred", "check the focus"),
+        };
+        match self.step {
+            Some(step) => write!(f, "{fault} during {step}: {remedy}"),
+            None => write!(f, "{fault}: {remedy}"),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What can stop a flow, other than a bad capture, which is a verdict.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::acquisition::DeviceError;
+use crate::gallery::GalleryError;
+use crate::picture::PictureError;
+use crate::rig::RigError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CaptureError {
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    #[error(transparent)]
+    Gallery(#[from] GalleryError),
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    #[error(transparent)]
+    LightFile(#[from] RigError),
+    #[error(
+        "{folder:?} holds {found} pictures and the rig has {lights} lights; give one picture for \
+         each light, or name a single picture"
+    )]
+    WrongCount {
+        folder: PathBuf,
+        found: usize,
+        lights: usize,
+    },
+    #[error("{0:?} holds more than one .lp file; name the one to use in place of the folder")]
+    SeveralLightFiles(PathBuf),
+    #[error(
+        "{file:?} lists {name:?}, which is not beside it; put the picture there, or correct the name"
+    )]
+    Unlisted { file: PathBuf, name: String },
+    #[error("{0:?} lists more than {most} pictures; keep those nearest the rig's lights", most = super::files::MOST_PICTURES)]
+    TooManyPictures(PathBuf),
+    #[error(
+        "{0:?} differs in size from the other pictures; use frames of one camera, or add \
+         --cropped if they are face crops"
+    )]
+    SizesDiffer(PathBuf),
+    #[error("{0:?} holds no pictures; name the folder that has them")]
+    NoPictures(PathBuf),
+    #[error("{0:?} is not empty; name a new folder, so that no other pictures mix with the sweep")]
+    FolderInUse(PathBuf),
+    #[error("cannot write {path:?}: {cause}; check the name, its permissions and the free space")]
+    Unwritable { path: PathBuf, cause: io::Error },
+}

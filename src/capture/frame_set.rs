@@ -1,0 +1,291 @@
+//! One person's pictures, from the dome or from files: aligning them, judging them, and building
+//! the template. No I/O, and heavy: keep it off the runtime.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use super::Setup;
+use super::checks::{self, Finding, Flaw, Irises, MM_A_UNIT, Step};
+use super::judged::{Capture, Tile};
+use crate::acquisition::Settled;
+use crate::face::{Face, align, window};
+use crate::gallery::{self, LitPicture, Model};
+use crate::matching::Subspace;
+use crate::picture::{Plane, Warp};
+use crate::portrait;
+use crate::rig::{Direction, Rig};
+
+/// The frontal light, taken again, may differ in brightness by this factor.
+const MOST_DRIFT: f32 = 1.2;
+/// The sine of the angle within which two coarse pictures are lit alike, though the head has moved.
+const SAME_LIGHT: f32 = 0.3;
+/// A light is out when it gives less than this share of a typical light's highlight. Files are
+/// not linear, and their black is not quite black.
+const OUT_IN_DOME: f32 = 0.01;
+const OUT_IN_FILES: f32 = 0.04;
+/// A head that moves leaves up to this share of the room light behind when it is subtracted.
+const ROOM_RESIDUE: f32 = 0.15;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Sweep,
+    SteadyLight,
+    Pictures,
+    Crops,
+}
+
+#[derive(Clone)]
+pub struct Take {
+    pub step: Step,
+    pub direction: Option<Direction>,
+    /// As the camera or the file gave them.
+    pub pixels: Arc<RgbImage>,
+    /// What this light alone adds.
+    pub light: Arc<Plane>,
+    pub settled: Settled,
+    /// How many times the rig's limit it may lie from the others: more if not taken with them.
+    pub leeway: f32,
+}
+
+#[derive(Clone)]
+pub struct FrameSet {
+    pub source: Source,
+    /// The most frontal one first.
+    pub takes: Vec<Take>,
+    /// In the first take.
+    pub face: Face,
+    /// What was subtracted from each take.
+    pub room: Option<Arc<Plane>>,
+}
+
+/// A take that shows its own light, aligned.
+struct Placed<'a> {
+    take: &'a Take,
+    pose: Warp,
+    crop: Plane,
+}
+
+impl FrameSet {
+    /// Fails only if there is nothing to make a template of, which no override can mend.
+    pub fn judge(&self, Setup { rig, matcher }: &Setup) -> Result<Capture, Finding> {
+        let unusable = |why| Finding::from(Flaw::Unusable(why));
+        let key = &self.takes[0];
+        let probe = matcher
+            .probe(&key.pixels, &key.light, &self.face)
+            .map_err(unusable)?;
+        let (sound, unsound) = self.sift();
+        let placed = self.place(&sound);
+        let kept = placed.iter().filter(|one| one.take.step != Step::Repeat);
+        let pictures: Vec<LitPicture> = kept
+            .map(|one| LitPicture {
+                plane: one.crop.clone(),
+                light: one.take.direction,
+            })
+            .collect();
+
+        let (kind, framing): (_, fn(&_, &_) -> _) = match self.source {
+            Source::Sweep => (gallery::Capture::Sweep, portrait::of_head),
+            Source::SteadyLight => (gallery::Capture::SteadyLight, portrait::of_head),
+            Source::Pictures => (gallery::Capture::Files, portrait::of_head),
+            Source::Crops => (gallery::Capture::Files, portrait::of_face),
+        };
+        let portrait = framing(&key.pixels, &self.face.pose);
+        let calibration = rig.calibration.as_ref().filter(|_| self.is_live());
+        let template = matcher
+            .template(&pictures, Some(&portrait))
+            .map_err(unusable)?;
+        let mut capture = Capture {
+            kind,
+            tiles: self.takes.iter().map(|take| self.tile(take)).collect(),
+            findings: Vec::new(),
+            portrait: Arc::new(portrait.image),
+            eye_distance: portrait.eye_distance,
+            probe: Arc::new(probe),
+            pictures,
+            model: Model::from(&template),
+            calibration: calibration.map(|calibration| calibration.id.clone()),
+        };
+        capture.add(
+            self.flaws_of_whole(&placed, &unsound, rig)
+                .map(Finding::from),
+        );
+        capture.add(self.flaws_of_each(&placed, &capture.tiles, rig));
+        capture.add(unsound);
+        if self.takes.len() == 1 {
+            // With one picture there is no telling which, and nothing to take again by itself.
+            capture.findings.iter_mut().for_each(|f| f.step = None);
+        }
+        Ok(capture)
+    }
+
+    pub fn tile(&self, take: &Take) -> Tile {
+        Tile {
+            step: take.step,
+            thumbnail: Arc::new(portrait::thumbnail(&take.pixels, &self.face.pose)),
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        matches!(self.source, Source::Sweep | Source::SteadyLight)
+    }
+
+    /// Sets aside each take whose light is out, or that may show another light. Not even an
+    /// override brings those back.
+    pub fn sift(&self) -> (Vec<&Take>, Vec<Finding>) {
+        let highlight = |light: &Plane| checks::highlight(&self.face.crop(light));
+        let highlights: Vec<f32> = self
+            .takes
+            .iter()
+            .map(|take| highlight(&take.light))
+            .collect();
+        let typical = Plane::new(highlights.len(), 1, highlights.clone()).quantile(0.75);
+        let share = if self.is_live() {
+            OUT_IN_DOME
+        } else {
+            OUT_IN_FILES
+        };
+        let residue = self.room.as_deref().map_or(0.0, highlight) * ROOM_RESIDUE;
+
+        let is_out_of_step = self.is_out_of_step();
+        let (mut sound, mut unsound) = (vec![&self.takes[0]], Vec::new());
+        for (take, highlight) in self.takes.iter().zip(highlights).skip(1) {
+            match take.settled {
+                _ if highlight <= residue.max(share * typical) => {
+                    unsound.push(Flaw::Out.at(take.step))
+                }
+                _ if is_out_of_step => unsound.push(Flaw::Stale.at(take.step)),
+                Settled::Unchanged => unsound.push(Flaw::Stale.at(take.step)),
+                Settled::Unsteady => unsound.push(Flaw::Unsteady.at(take.step)),
+                Settled::Clean => sound.push(take),
+            }
+        }
+        (sound, unsound)
+    }
+
+    /// Movement can hide a camera's falling behind, and each frame then shows the light before its
+    /// own. The frontal light, taken again, gives that away.
+    fn is_out_of_step(&self) -> bool {
+        let shading = |take: &Take| self.face.crop(&take.light).binned(24);
+        let repeat = self.takes.iter().find(|take| take.step == Step::Repeat);
+        repeat.is_some_and(|repeat| {
+            let first = Subspace::spanning(&[shading(&self.takes[0]).values()]);
+            first.distance(shading(repeat).values()) > SAME_LIGHT
+        })
+    }
+
+    fn place<'a>(&self, takes: &[&'a Take]) -> Vec<Placed<'a>> {
+        let lights: Vec<&Plane> = takes.iter().map(|take| &*take.light).collect();
+        let poses = align(&lights, self.face.pose);
+        let place = |(&take, pose): (&&'a Take, Warp)| {
+            let there = Face::at(pose);
+            let mut crop = there.crop(&take.light);
+            if let Some(room) = &self.room {
+                // The room's light on the face moved with the face, and was subtracted unmoved.
+                let error = there.crop(room).zip(&self.face.crop(room), |a, b| a - b);
+                crop = crop.zip(&error, |light, error| light + error);
+            }
+            Placed {
+                take,
+                pose,
+                crop: crop.map(|light| light.max(0.0)),
+            }
+        };
+        takes.iter().zip(poses).map(place).collect()
+    }
+
+    fn flaws_of_whole(
+        &self,
+        placed: &[Placed],
+        unsound: &[Finding],
+        rig: &Rig,
+    ) -> impl Iterator<Item = Flaw> + use<> {
+        let key = &placed[0].crop;
+        let level = checks::level(key);
+        let (repeats, others): (Vec<_>, Vec<_>) =
+            (placed[1..].iter()).partition(|one| one.take.step == Step::Repeat);
+        let others: Vec<&Plane> = others.iter().map(|one| &one.crop).collect();
+        let drifted = repeats.iter().any(|repeat| {
+            !(1.0 / MOST_DRIFT..MOST_DRIFT).contains(&(checks::level(&repeat.crop) / level))
+        });
+        let out = unsound.iter().filter(|f| f.flaw == Flaw::Out).count();
+        let may_be_out = if self.is_live() {
+            1
+        } else {
+            self.takes.len() / 3
+        };
+        let room = self
+            .room
+            .as_ref()
+            .map(|room| checks::level(&self.face.crop(room)));
+        let noisy = self.is_live() && checks::is_noisy(key, rig.checks.min_signal_to_noise);
+        let is_unlit = self.is_live() && out > may_be_out.max(self.takes.len() / 2);
+        let verdicts = [
+            (checks::is_flat(key, &others), Flaw::Flat),
+            (is_unlit, Flaw::NoLight),
+            (out > may_be_out && !is_unlit, Flaw::LightsOut),
+            (noisy, Flaw::TooDark),
+            (drifted, Flaw::Drift),
+            (
+                room > Some(rig.checks.max_room_light * level),
+                Flaw::RoomLight,
+            ),
+        ];
+        verdicts
+            .into_iter()
+            .filter_map(|(has, flaw)| has.then_some(flaw))
+    }
+
+    fn flaws_of_each(&self, placed: &[Placed], tiles: &[Tile], rig: &Rig) -> Vec<Finding> {
+        let is_frontal =
+            |one: &&Placed| [self.takes[0].step, Step::Repeat].contains(&one.take.step);
+        let frontal: Vec<&Plane> = placed
+            .iter()
+            .filter(is_frontal)
+            .map(|one| &one.crop)
+            .collect();
+        let irises = Irises::find(&frontal);
+        // Movement is measured from where the head mostly was, since the first take may be the odd one.
+        let spread = |from: &Warp| -> f32 {
+            placed
+                .iter()
+                .map(|one| window::distance(from, &one.pose))
+                .sum()
+        };
+        let poses = placed.iter().map(|one| one.pose);
+        let usual = poses
+            .min_by(|a, b| spread(a).total_cmp(&spread(b)))
+            .unwrap_or(self.face.pose);
+        // A photograph's highlights are its maker's business.
+        let most_clipped = if self.is_live() {
+            rig.checks.max_clipped
+        } else {
+            1.0
+        };
+
+        let flaw = |(index, one): (usize, &Placed)| {
+            let face = &tiles
+                .iter()
+                .find(|tile| tile.step == one.take.step)?
+                .thumbnail;
+            let moved_mm = window::distance(&usual, &one.pose) * MM_A_UNIT;
+            let moved = moved_mm > rig.checks.max_movement_mm * one.take.leeway;
+            let is_kept = one.take.step != Step::Repeat;
+            let flaws = [
+                moved.then_some(Flaw::Moved),
+                (index == 0)
+                    .then(|| checks::blur(&one.crop, one.pose.scale(), self.is_live()))
+                    .flatten(),
+                (is_kept && checks::has_glare(face)).then_some(Flaw::Glare),
+                (is_kept && irises.closed_in(&one.crop)).then_some(Flaw::Blink),
+                checks::clipping(face, most_clipped).filter(|_| is_kept),
+            ];
+            let worst = flaws
+                .into_iter()
+                .flatten()
+                .min_by_key(|flaw| !flaw.refuses());
+            worst.map(|flaw| flaw.at(one.take.step))
+        };
+        placed.iter().enumerate().filter_map(flaw).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! A judged capture: what the operator reviews, and what becomes a record.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use super::checks::{Finding, Flaw, Step};
+use crate::gallery::{self, LitPicture, Model};
+use crate::matching::Probe;
+
+/// One frame's face, for the screen.
+#[derive(Clone)]
+pub struct Tile {
+    pub step: Step,
+    pub thumbnail: Arc<RgbImage>,
+}
+
+#[derive(Clone)]
+pub struct Capture {
+    pub kind: gallery::Capture,
+    pub tiles: Vec<Tile>,
+    /// Those that refuse come first.
+    pub findings: Vec<Finding>,
+    pub portrait: Arc<RgbImage>,
+    /// In the portrait's pixels.
+    pub eye_distance: f32,
+    /// The face as recognition would see it, to search for before saving.
+    pub probe: Arc<Probe>,
+    pub pictures: Vec<LitPicture>,
+    pub model: Model,
+    pub calibration: Option<String>,
+}
+
+impl Capture {
+    /// What keeps this from being saved without an override.
+    pub fn refusal(&self) -> Option<Finding> {
+        self.findings.iter().copied().find(|f| f.flaw.refuses())
+    }
+
+    /// How many pictures the template is built from.
+    pub fn pictures(&self) -> usize {
+        self.pictures.len()
+    }
+
+    pub fn flaw_at(&self, step: Step) -> Option<Flaw> {
+        let finding = self.findings.iter().find(|f| f.step == Some(step));
+        finding.map(|finding| finding.flaw)
+    }
+
+    pub(super) fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by_key(|finding| !finding.flaw.refuses());
+    }
+}

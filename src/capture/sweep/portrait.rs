@@ -1,0 +1,106 @@
+//! Taking the license portrait: one real frame, under the lights that suit this face.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Progress, Report, Sweep};
+use crate::acquisition::{Acquisition, DeviceError, Settled};
+use crate::capture::checks;
+use crate::capture::checks::{Flaw, Irises, Step};
+use crate::capture::frame_set::Take;
+use crate::capture::judged::Capture;
+use crate::capture::metering;
+use crate::capture::metering::Reading;
+use crate::face::{Face, align};
+use crate::picture::Plane;
+use crate::portrait;
+use crate::rig::Channel;
+use crate::runtime::off_runtime;
+
+impl Sweep {
+    pub(super) async fn take_portrait(
+        &mut self,
+        acquisition: &mut Acquisition,
+        report: Report<'_>,
+    ) -> Result<(), DeviceError> {
+        let (sweep, most) = (self.clone(), acquisition.dome.limits().most_lit);
+        let (mix, exposure) = off_runtime(move || sweep.portrait_settings(most.into())).await;
+        acquisition.light(&mix).await?;
+        report(Progress::Taking(Step::Portrait));
+        acquisition
+            .expose(metering::usable(acquisition, &self.setup.rig, exposure))
+            .await?;
+        self.portrait = Some(acquisition.settled().await?);
+        Ok(())
+    }
+
+    fn portrait_settings(&self, most_lights: u32) -> (Vec<Channel>, Duration) {
+        let (frames, rig) = (&self.frames, &self.setup.rig);
+        // As the lights really fall, before calibration evens them out.
+        let as_lit = |take: &Take| frames.face.crop(&rig.tone_curve().linearize(&take.pixels));
+        let room = frames.room.as_ref().map(|room| frames.face.crop(room));
+        let less_room = |crop: Plane| {
+            room.iter()
+                .fold(crop, |crop, room| crop.zip(room, |a, b| a - b))
+        };
+        let usable = frames.sift().0.into_iter().filter(|take| {
+            take.step != Step::Repeat && !checks::has_glare(&frames.tile(take).thumbnail)
+        });
+        let lit: Vec<_> = usable
+            .map(|take| (self.channel(take.step), less_room(as_lit(take))))
+            .collect();
+        let key = as_lit(&frames.takes[0]);
+        let (mix, sum) =
+            portrait::evenest_mix(&lit, most_lights).unwrap_or((vec![self.key], key.clone()));
+        let sum = room
+            .iter()
+            .fold(sum, |sum, room| sum.zip(room, |a, b| a + b));
+        let brighter = (checks::level(&sum) / checks::level(&key).max(1e-4)).max(0.25);
+        // The sweep brings every skin to one brightness. A portrait should show dark skin as dark.
+        let natural = rig
+            .camera
+            .exposure()
+            .div_duration_f32(self.exposure)
+            .sqrt()
+            .clamp(0.6, 1.0);
+        let ideal = Reading::of(&frames.takes[0].pixels, &frames.face.pose, rig).correction();
+        (
+            mix,
+            self.exposure.mul_f32(ideal.min(2.0) * natural / brighter),
+        )
+    }
+
+    /// Frames and judges the portrait. One that may show another light gives way to the frontal frame.
+    pub(super) async fn with_portrait(&self, mut capture: Capture) -> Capture {
+        let Some(shot) = self
+            .portrait
+            .clone()
+            .filter(|shot| shot.settled == Settled::Clean)
+        else {
+            return capture;
+        };
+        let (setup, frames) = (Arc::clone(&self.setup), self.frames.clone());
+        off_runtime(move || {
+            let (key, lit) = (
+                &*frames.takes[0].light,
+                setup.rig.tone_curve().linearize(&shot.pixels),
+            );
+            let face = Face::at(align(&[key, &lit], frames.face.pose)[1]);
+            let (open, crop) = (frames.face.crop(key), face.crop(&lit));
+            let thumbnail = Arc::new(portrait::thumbnail(&shot.pixels, &face.pose));
+            let flaw = if checks::has_glare(&thumbnail) {
+                Some(Flaw::Glare)
+            } else {
+                Irises::find(&[&open])
+                    .closed_in(&crop)
+                    .then_some(Flaw::Blink)
+            };
+            let framed = portrait::of_head(&shot.pixels, &face.pose);
+            (capture.portrait, capture.eye_distance) =
+                (Arc::new(framed.image), framed.eye_distance);
+            capture.add(flaw.map(|flaw| flaw.at(Step::Portrait)));
+            capture
+        })
+        .await
+    }
+}

@@ -1,0 +1,247 @@
+//! The `demo` command.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::booth::on_runtime;
+use crate::acquisition::Acquisition;
+use crate::booth;
+use crate::capture::{Halt, Plan, Setup, Sweep};
+use crate::cli::connect::Connector;
+use crate::cli::{Exit, Globals, output};
+use crate::enrollment::Enroller;
+use crate::enrollment::{Applicant, EnrollRequest, Verdict};
+use crate::gallery::Address;
+use crate::matching::Decision;
+use crate::matching::SharedIndex;
+use crate::rig::Direction;
+use crate::runtime::off_runtime;
+use crate::sim::{Lamp, Seat, Simulator};
+use crate::tui::{self, Cast, Stage, Terminal};
+use crate::yale_b;
+
+/// Where each person is lit from when they come back, as polar and around: none is a dome light.
+const NEW_LIGHTS: [(f32, f32); 4] = [(35.0, -90.0), (40.0, 170.0), (55.0, -60.0), (25.0, 20.0)];
+
+/// Enroll and recognize on the simulated rig, in a throwaway gallery
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ninelight demo\n  ninelight demo --headless\n  \
+    ninelight demo --headless --sim-fault fidget@6"
+)]
+pub struct Args {
+    /// With no terminal: enroll several people, recognize them under new light, turn a stranger
+    /// away, and fail if any of that goes wrong
+    #[arg(long)]
+    headless: bool,
+
+    /// Seat the people of a Yale B folder in place of generated ones
+    #[arg(long, value_name = "DIR")]
+    replay: Option<PathBuf>,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    if !args.headless {
+        Terminal::require().context("try `ninelight demo --headless`")?;
+    }
+    let (cast, people) = match &args.replay {
+        None => (Cast::Generated, NEW_LIGHTS.len()),
+        Some(folder) => {
+            let everyone = yale_b::Person::read_all(folder)?;
+            ensure!(
+                everyone.len() > 1,
+                "{folder:?} holds fewer than two Yale B people; name the folder that holds yaleB01, yaleB02 and so on"
+            );
+            let people = NEW_LIGHTS.len().min(everyone.len() - 1);
+            (
+                Cast::Replayed(everyone.into_iter().map(Arc::new).collect()),
+                people,
+            )
+        }
+    };
+    let setup = globals.setup()?;
+    let mut address = Address::throwaway()?;
+    address.booth = "the demo".into();
+    let demo = Demo {
+        index: SharedIndex::new(address, &setup.matcher),
+        setup,
+        cast,
+        people,
+    };
+    let connector = Connector::simulated(&demo.setup.rig, globals, demo.seat(0))?;
+    if args.headless {
+        return connector.run_unwatched(demo.play(&connector, globals))?;
+    }
+    connector.run_unwatched(demo.prepare())??;
+    on_runtime(async {
+        let stage = connector
+            .simulator()
+            .map(|simulator| Stage::new(simulator, demo.cast.clone(), people));
+        tui::run(&demo.setup, &demo.index, Arc::new(connector), stage).await?;
+        Ok(Exit::Done)
+    })
+}
+
+struct Demo {
+    setup: Arc<Setup>,
+    index: SharedIndex,
+    cast: Cast,
+    /// How many of the cast are enrolled. The next one is the stranger.
+    people: usize,
+}
+
+impl Demo {
+    fn seat(&self, number: usize) -> Seat {
+        Seat::Person(self.cast.member(number).1)
+    }
+
+    /// Fills the gallery on a sound rig, so that the booth opens with people to recognize.
+    async fn prepare(&self) -> Result<()> {
+        let simulator = Simulator::new(&self.setup.rig);
+        let mut acquisition = Acquisition::connect(&simulator, &self.setup.rig).await?;
+        let bar = output::progress("Enrolling a few people", self.people);
+        for number in bar.wrap_iter(0..self.people) {
+            simulator.seat(self.seat(number));
+            self.enroll(&mut acquisition, number).await?;
+        }
+        Ok(())
+    }
+
+    async fn play(&self, connector: &Connector, globals: &Globals) -> Result<Exit> {
+        output::note(
+            "Using the simulated dome and camera, in simulated time, and a throwaway gallery.",
+        );
+        let simulator = connector.simulator().context("the demo has no simulator")?;
+        let mut acquisition = Acquisition::connect(connector, &self.setup.rig).await?;
+        for number in 0..self.people {
+            // The first is seated already, with whatever the simulator's flags asked for.
+            if number > 0 {
+                simulator.seat(self.seat(number));
+            }
+            let (id, started) = (self.cast.member(number).0, Instant::now());
+            let (pictures, remarks) = self.enroll(&mut acquisition, number).await?;
+            let seconds = (started.elapsed().as_secs_f64() * 10.0).round() / 10.0;
+            let line = json!({"step": "enroll", "id": id, "pictures": pictures, "seconds": seconds, "remarks": remarks});
+            let remarks: String = remarks
+                .iter()
+                .map(|remark| format!("\n  {remark}"))
+                .collect();
+            globals.report(
+                &line,
+                format_args!("Enrolled {id} from {pictures} pictures in {seconds} s{remarks}"),
+            )?;
+        }
+        let mut wrong = 0;
+        for (number, (polar, around)) in (0..=self.people).zip(NEW_LIGHTS.into_iter().cycle()) {
+            simulator.seat(self.seat(number));
+            let direction = Direction::from_polar(polar, around);
+            simulator.set_lamp(Some(Lamp {
+                direction,
+                strength: 1.0,
+            }));
+            wrong += usize::from(
+                !self
+                    .recognize(&mut acquisition, number, polar, globals)
+                    .await?,
+            );
+        }
+        ensure!(
+            wrong == 0,
+            "{wrong} of {} sitters were misjudged",
+            self.people + 1
+        );
+        let text = format!(
+            "All {} were recognized under new light, and the stranger was turned away.",
+            self.people
+        );
+        globals.report(&json!({"step": "done", "passed": true}), text)?;
+        Ok(Exit::Done)
+    }
+
+    /// Gives the number of pictures kept, and what was retaken or noted.
+    async fn enroll(
+        &self,
+        acquisition: &mut Acquisition,
+        number: usize,
+    ) -> Result<(usize, Vec<String>)> {
+        let (id, _) = self.cast.member(number);
+        let (remark, remarks) = std::sync::mpsc::channel();
+        let report = |progress| {
+            if let crate::capture::Progress::Retaking(finding) = progress {
+                let _ = remark.send(format!("taken again: {finding}"));
+            }
+        };
+        let capture = match Sweep::capture(acquisition, &self.setup, Plan::default(), &report).await
+        {
+            Ok((_, capture)) => capture,
+            Err(Halt::Refused(finding)) => bail!("{id} was refused: {finding}"),
+            Err(Halt::Device(error)) => bail!("{id} was not enrolled, because {error}"),
+        };
+        let name = match self.cast {
+            Cast::Generated => format!("Generated person {}", number + 1),
+            Cast::Replayed(_) => format!("Replayed person {}", number + 1),
+        };
+        let applicant = Applicant {
+            id: id.parse()?,
+            name: Some(name.parse()?),
+            replace: false,
+        };
+        let (index, mut request) = (
+            self.index.clone(),
+            EnrollRequest::new(&applicant, &capture, None),
+        );
+        match off_runtime(move || Enroller::new(&index).admit(&mut request)).await? {
+            Verdict::Saved { .. } => {}
+            Verdict::Refused(finding) => bail!("{id} was refused: {finding}"),
+            Verdict::IdTaken => bail!("{id} is in the cast twice"),
+            Verdict::Duplicate { person, .. } | Verdict::NotVerified { person, .. } => {
+                bail!("{id} was taken for a duplicate of {}", person.id)
+            }
+        }
+        let notes = capture
+            .findings
+            .iter()
+            .map(|finding| format!("noted: {finding}"));
+        Ok((
+            capture.pictures(),
+            remarks.try_iter().chain(notes).collect(),
+        ))
+    }
+
+    /// Says whether the decision was the right one.
+    async fn recognize(
+        &self,
+        acquisition: &mut Acquisition,
+        number: usize,
+        polar: f32,
+        globals: &Globals,
+    ) -> Result<bool> {
+        let (sitter, is_stranger) = (self.cast.member(number).0, number == self.people);
+        // By the lamp alone: falling back on the dome's own light would prove nothing.
+        let found = booth::look(acquisition, &self.setup, &self.index, None, false).await?;
+        let found = found.with_context(|| format!("{sitter} was not seen"))?;
+        let matched = found.matched().map(|id| id.as_str());
+        let is_right = match is_stranger {
+            true => found.decision == Decision::Unknown,
+            false => matched == Some(&sitter),
+        };
+        let score = found.candidates.first().map_or(0.0, |best| best.score);
+        let decision = format!("{:?}", found.decision).to_lowercase();
+        let line = json!({
+            "step": "recognize", "sitter": sitter, "stranger": is_stranger,
+            "decision": decision, "id": matched, "score": score, "right": is_right,
+        });
+        let who = if is_stranger { "A stranger" } else { &sitter };
+        let decision = matched.map_or(decision, |id| format!("matched {id}"));
+        let (needed, mark) = (found.threshold, if is_right { "" } else { "  WRONG" });
+        let text = format!(
+            "{who}, lit from {polar}° off axis: {decision} (score {score:.2}, needs {needed:.2}){mark}"
+        );
+        globals.report(&line, text)?;
+        Ok(is_right)
+    }
+}

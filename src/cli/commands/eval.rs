@@ -1,0 +1,185 @@
+//! The `eval` command: accuracy on a data set.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use serde::Serialize;
+
+use super::tables;
+use crate::cli::{Exit, Globals, output};
+use crate::matching::Method;
+use crate::research::plot;
+use crate::research::plot::{Axis, Curve};
+use crate::research::{Dataset, Disturbance, Experiment, Tally, trade_off};
+
+/// Measure accuracy on a data set, or reproduce a table or figure of the papers
+///
+/// DIR is Yale B, Yale A, or a folder with a folder of pictures for each person, whose first
+/// picture enrolls them. Every other picture is a probe, tried twice: with its person enrolled,
+/// and as a stranger. No gallery is touched.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ninelight eval yale-b --out results\n  \
+    ninelight eval yale-b --method 9pl --people 1-10 --disturb none\n  \
+    ninelight eval yale-b --paper methods")]
+pub struct Args {
+    dir: PathBuf,
+
+    /// A paper's own method, in place of the product's best
+    #[arg(long, value_name = "M")]
+    method: Option<Method>,
+
+    /// Only those whose names end in these numbers, such as 1-10
+    #[arg(long, value_name = "FIRST-LAST", value_parser = numbers)]
+    people: Option<RangeInclusive<u32>>,
+
+    /// What to move before matching [default: each in turn]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    disturb: Vec<Disturbance>,
+
+    /// The pictures are face crops already, as Yale B's are known to be
+    #[arg(long)]
+    cropped: bool,
+
+    /// Enroll Yale B people from the frontal picture alone
+    #[arg(long)]
+    one_picture: bool,
+
+    /// Search each probe among this many people, not everyone
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    gallery_size: Option<u16>,
+
+    /// Reproduce one of the papers' tables or figures instead
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "disturb", "cropped", "one_picture", "gallery_size"])]
+    paper: Option<tables::Paper>,
+
+    /// A folder for the plots
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dataset: &'a str,
+    people: usize,
+    method: &'a str,
+    disturbed: Disturbance,
+    #[serde(flatten)]
+    tally: &'a Tally,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    if let Some(paper) = args.paper {
+        return tables::run(paper, &args.dir, args.out.as_deref(), globals);
+    }
+    let rig = globals.rig()?;
+    let lights = if args.one_picture {
+        vec![rig.frontal().direction]
+    } else {
+        rig.directions()
+    };
+    let mut dataset = Dataset::read(&args.dir, &lights)?;
+    dataset.cropped |= args.cropped;
+    if let Some(numbers) = &args.people {
+        dataset.keep(numbers);
+    }
+    let (people, probes) = (
+        dataset.subjects.len(),
+        dataset
+            .subjects
+            .iter()
+            .map(|subject| subject.probes.len())
+            .sum(),
+    );
+    ensure!(
+        people > 1 && probes > 0,
+        "that leaves {people} people and {probes} probes; give at least two people, with two pictures each"
+    );
+
+    let experiment = Experiment {
+        dataset: &dataset,
+        finder: &globals.finder(&rig)?,
+        method: args.method,
+        false_match_rate: rig.recognition.false_match_rate,
+        gallery_size: args.gallery_size.map(usize::from),
+    };
+    let method = args.method.and_then(|method| method.to_possible_value());
+    let method = method
+        .as_ref()
+        .map_or("default", |method| method.get_name());
+    let disturbances = if args.disturb.is_empty() {
+        Disturbance::value_variants()
+    } else {
+        &args.disturb
+    };
+    let mut curves = Vec::new();
+    for &disturbed in disturbances {
+        let label = disturbed
+            .to_possible_value()
+            .and_then(|value| value.get_help().map(ToString::to_string))
+            .unwrap_or_default();
+        let bar = output::progress("Matching", probes);
+        let trials = experiment.run(disturbed, || bar.inc(1))?;
+        bar.finish_and_clear();
+        let tally = Tally::new(&trials);
+        let text = format!(
+            "{}, {people} people, {method} method. {label}:\n{tally}",
+            dataset.name
+        );
+        globals.report(
+            &Report {
+                dataset: dataset.name,
+                people,
+                method,
+                disturbed,
+                tally: &tally,
+            },
+            text,
+        )?;
+        curves.push(Curve {
+            label,
+            points: trade_off(&trials),
+        });
+    }
+    if let Some(out) = &args.out {
+        save_curves(
+            &out.join("misses.png"),
+            &format!("{}, {people} people, {method} method", dataset.name),
+            curves,
+        )?;
+    }
+    Ok(Exit::Done)
+}
+
+fn save_curves(path: &Path, title: &str, mut curves: Vec<Curve>) -> Result<()> {
+    const MOST_STRANGERS_PERCENT: f32 = 10.0;
+    for curve in &mut curves {
+        curve
+            .points
+            .retain(|point| point.0 <= MOST_STRANGERS_PERCENT);
+    }
+    let most_missed = curves
+        .iter()
+        .flat_map(|curve| &curve.points)
+        .map(|point| point.1)
+        .fold(1.0, f32::max);
+    let x = Axis {
+        label: "Strangers matched, %",
+        range: 0.0..MOST_STRANGERS_PERCENT,
+    };
+    let y = Axis {
+        label: "Enrolled people missed, %",
+        range: 0.0..1.2 * most_missed,
+    };
+    plot::curves(path, title, x, y, &curves)?;
+    output::note(format_args!("Plotted in {}", path.display()));
+    Ok(())
+}
+
+fn numbers(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let range = text
+        .split_once('-')
+        .and_then(|(first, last)| Some(first.trim().parse().ok()?..=last.trim().parse().ok()?));
+    range.ok_or("give two numbers, as in 1-10")
+}

@@ -1,0 +1,224 @@
+//! The `identify` command: who, of everyone enrolled, is this?
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::acquisition::Acquisition;
+use crate::booth;
+use crate::cli::{Exit, Globals};
+use crate::face::{Face, Finder, window};
+use crate::gallery::PersonId;
+use crate::matching::GalleryIndex;
+use crate::matching::SharedIndex;
+use crate::matching::{Decision, Method, Probe, Recognition, Unusable};
+use crate::picture::{self, PictureError, Plane};
+use crate::sim::Seat;
+
+const CANDIDATES_SHOWN: usize = 5;
+/// A paper's method reads everyone's pictures, so it takes this many probes at each reading.
+const PAPER_BATCH: usize = 256;
+
+/// Say who is in each picture, or in front of the camera
+///
+/// The decision is match, ambiguous, unknown or unusable. The exit code is 0 whatever is decided,
+/// and 1 if a file cannot be read.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ninelight identify\n  ninelight identify --json first.jpg second.png"
+)]
+pub struct Args {
+    /// Pictures to identify; with none, the camera is used
+    #[arg(value_name = "IMAGE")]
+    images: Vec<PathBuf>,
+
+    /// The pictures are face crops already, of any size and only roughly aligned
+    #[arg(long, requires = "images")]
+    cropped: bool,
+
+    /// A paper's own method, in place of the product's best
+    #[arg(long, value_name = "M", requires = "images")]
+    method: Option<Method>,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    let mut gallery = globals.existing_gallery()?;
+    if args.images.is_empty() {
+        let answer = Answer::new(
+            None,
+            look(globals, None)?.map_err(|unusable| unusable.to_string()),
+        );
+        globals.report(&answer, &answer)?;
+        return Ok(Exit::Done);
+    }
+    let rig = globals.rig()?;
+    let finder = globals.finder(&rig)?;
+    let mut index = GalleryIndex::new(&globals.matcher(&rig)?);
+    index.refresh(&mut gallery)?;
+
+    let mut exit = Exit::Done;
+    for paths in args.images.chunks(if args.method.is_some() {
+        PAPER_BATCH
+    } else {
+        1
+    }) {
+        let probes: Vec<_> = paths
+            .iter()
+            .map(|path| probe(path, args.cropped, &finder))
+            .collect();
+        let usable: Vec<&Probe> = probes.iter().flatten().flatten().collect();
+        let mut recognitions = match args.method {
+            Some(method) => gallery.identify_as_in_paper(method, &usable)?,
+            None => usable
+                .iter()
+                .map(|probe| index.identify(&mut gallery, probe))
+                .collect::<Result<_, _>>()?,
+        }
+        .into_iter();
+        for (path, probe) in paths.iter().zip(&probes) {
+            let outcome = match probe {
+                Ok(Ok(_)) => Ok(recognitions.next().expect("one for each usable probe")),
+                Ok(Err(unusable)) => Err(unusable.to_string()),
+                Err(unreadable) => {
+                    exit = Exit::Failed;
+                    Err(unreadable.to_string())
+                }
+            };
+            let answer = Answer::new(Some(path), outcome);
+            globals.report(&answer, &answer)?;
+        }
+    }
+    Ok(exit)
+}
+
+/// Watches the camera until it is sure who is there, or whether it is `claimed`.
+pub fn look(
+    globals: &Globals,
+    claimed: Option<&PersonId>,
+) -> Result<Result<Recognition<PersonId>, Unusable>> {
+    let setup = globals.setup()?;
+    let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
+    let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
+    let connector = globals.connector(&setup.rig, sitter)?;
+    connector.run_unwatched(async {
+        let mut acquisition = Acquisition::connect(&connector, &setup.rig).await?;
+        let looked = booth::look(&mut acquisition, &setup, &index, claimed.cloned(), true).await;
+        // If this fails, the board goes dark by itself.
+        let _ = acquisition.dome.off().await;
+        Ok(looked?)
+    })?
+}
+
+pub fn probe(
+    path: &Path,
+    cropped: bool,
+    finder: &Finder,
+) -> Result<Result<Probe, Unusable>, PictureError> {
+    let picture = Plane::from_image(&picture::open(path)?);
+    let face = if cropped || window::is_crop(picture.width(), picture.height()) {
+        Ok(Face::of_crop(&picture))
+    } else {
+        finder.find(&picture)
+    };
+    Ok(face
+        .map_err(Unusable::from)
+        .and_then(|face| Probe::new(&picture, &face)))
+}
+
+/// One line of output. `image` is null for the camera.
+#[derive(Serialize)]
+pub struct Answer {
+    image: Option<String>,
+    decision: &'static str,
+    pub id: Option<PersonId>,
+    #[serde(flatten)]
+    grounds: Grounds,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Grounds {
+    Scores {
+        candidates: Vec<Scored>,
+        threshold: f32,
+    },
+    Unusable {
+        reason: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Scored {
+    id: PersonId,
+    score: f32,
+}
+
+impl Answer {
+    pub fn new(image: Option<&Path>, outcome: Result<Recognition<PersonId>, String>) -> Self {
+        let image = image.map(|path| path.to_string_lossy().into_owned());
+        let recognition = match outcome {
+            Ok(recognition) => recognition,
+            Err(reason) => {
+                return Self {
+                    image,
+                    decision: "unusable",
+                    id: None,
+                    grounds: Grounds::Unusable { reason },
+                };
+            }
+        };
+        let decision = match recognition.decision {
+            Decision::Match => "match",
+            Decision::Ambiguous => "ambiguous",
+            Decision::Unknown => "unknown",
+        };
+        let best = recognition.candidates.iter().take(CANDIDATES_SHOWN);
+        let candidates = best
+            .map(|candidate| Scored {
+                id: candidate.key.clone(),
+                score: candidate.score,
+            })
+            .collect();
+        let grounds = Grounds::Scores {
+            candidates,
+            threshold: recognition.threshold,
+        };
+        Self {
+            image,
+            decision,
+            id: recognition.matched().cloned(),
+            grounds,
+        }
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}: {}",
+            self.image.as_deref().unwrap_or("camera"),
+            self.decision
+        )?;
+        if let Some(id) = &self.id {
+            write!(f, " {id}")?;
+        }
+        match &self.grounds {
+            Grounds::Unusable { reason } => write!(f, " ({reason})"),
+            Grounds::Scores { candidates, .. } if candidates.is_empty() => Ok(()),
+            Grounds::Scores {
+                candidates,
+                threshold,
+            } => {
+                let best: Vec<String> = candidates
+                    .iter()
+                    .take(3)
+                    .map(|Scored { id, score }| format!("{id} {score:.2}"))
+                    .collect();
+                write!(f, " ({}; a match needs {threshold:.2})", best.join(", "))
+            }
+        }
+    }
+}

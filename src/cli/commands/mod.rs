@@ -1,0 +1,20 @@
+//! One module a command.
+
+pub mod bench;
+pub mod booth;
+pub mod calibrate;
+pub mod demo;
+pub mod design;
+pub mod devices;
+pub mod doctor;
+pub mod enroll;
+pub mod eval;
+pub mod gallery;
+pub mod identify;
+pub mod inspect;
+pub mod light;
+pub mod manual;
+pub mod models;
+pub mod rig;
+pub mod tables;
+pub mod verify;

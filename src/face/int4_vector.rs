@@ -1,0 +1,235 @@
+//! A unit vector as long as a sketch, in four bits a value, multiplied without being unpacked.
+
+use super::CoarseDescriptor;
+
+/// Of each 32 bytes, the low halves pair with 32 values of a sketch and the high halves with the
+/// next 32, so that one load feeds two multiplications.
+const PACKED: usize = CoarseDescriptor::LEN / 2;
+/// The 16 levels of a value lie evenly around zero, this many standard deviations apart.
+const MIDDLE: f32 = 7.5;
+const STEP: f32 = 0.4;
+/// Sketches multiplied in one pass: as many as have a register for their sum.
+pub const BATCH: usize = 8;
+/// Bytes. A scan asks for memory this far ahead, as the processor does not look past a page's end.
+#[cfg(target_arch = "x86_64")]
+const READ_AHEAD: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Int4Vector {
+    levels: [u8; PACKED],
+    /// What turns levels into values.
+    scale: f32,
+}
+
+impl Int4Vector {
+    pub const BYTES: usize = PACKED + size_of::<f32>();
+    pub const ZERO: Self = Self {
+        levels: [0; PACKED],
+        scale: 0.0,
+    };
+
+    /// The vector that points along `direction` and is `length` long.
+    pub fn new(direction: &[f32], length: f32) -> Self {
+        let deviation = (direction.iter().map(|value| value * value).sum::<f32>()
+            / CoarseDescriptor::LEN as f32)
+            .sqrt();
+        let level = |index: usize| {
+            (direction[index] / (STEP * deviation) + MIDDLE + 0.5).clamp(0.0, 15.0) as u8
+        };
+        let energy: f32 = (0..CoarseDescriptor::LEN)
+            .map(|index| (f32::from(level(index)) - MIDDLE).powi(2))
+            .sum();
+        let pack =
+            |byte: usize| level(byte + byte / 32 * 32) | level(byte + byte / 32 * 32 + 32) << 4;
+        Self {
+            levels: std::array::from_fn(pack),
+            scale: length / energy.sqrt(),
+        }
+    }
+
+    pub fn values(&self) -> [f32; CoarseDescriptor::LEN] {
+        let value = |level: u8| (f32::from(level) - MIDDLE) * self.scale;
+        let mut values = [0.0; _];
+        let packed = self.levels.as_chunks::<32>().0;
+        for (values, packed) in values.as_chunks_mut::<64>().0.iter_mut().zip(packed) {
+            for lane in 0..32 {
+                values[lane] = value(packed[lane] & 15);
+                values[lane + 32] = value(packed[lane] >> 4);
+            }
+        }
+        values
+    }
+
+    pub fn to_bytes(vectors: &[Self]) -> Vec<u8> {
+        vectors
+            .iter()
+            .flat_map(|vector| [&vector.levels[..], &vector.scale.to_le_bytes()].concat())
+            .collect()
+    }
+
+    pub fn from_bytes<const COUNT: usize>(bytes: &[u8]) -> Option<[Self; COUNT]> {
+        let (vectors, []) = bytes.as_chunks::<{ Self::BYTES }>() else {
+            return None;
+        };
+        let read = |bytes: &[u8; Self::BYTES]| {
+            Some(Self {
+                levels: *bytes.first_chunk()?,
+                scale: f32::from_le_bytes(*bytes.last_chunk()?),
+            })
+        };
+        vectors
+            .iter()
+            .map(read)
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
+    }
+
+    /// For each sketch, its dot products with all the `vectors`, folded into one number from 0.
+    #[inline]
+    pub fn fold<const N: usize>(
+        vectors: &[Self],
+        sketches: &[CoarseDescriptor; N],
+        fold: impl Fn(f32, f32) -> f32,
+    ) -> [f32; N] {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = pulp::x86::V3::try_new() {
+            return simd.vectorize(
+                #[inline(always)]
+                || {
+                    fold_by(
+                        vectors,
+                        sketches,
+                        fold,
+                        #[inline(always)]
+                        |levels| dots_avx2(simd, levels, sketches),
+                    )
+                },
+            );
+        }
+        fold_by(vectors, sketches, fold, |levels| {
+            dots_portable(levels, sketches)
+        })
+    }
+}
+
+#[inline(always)]
+fn fold_by<const N: usize>(
+    vectors: &[Int4Vector],
+    sketches: &[CoarseDescriptor; N],
+    fold: impl Fn(f32, f32) -> f32,
+    dots: impl Fn(&[u8; PACKED]) -> [i32; N],
+) -> [f32; N] {
+    let mut offsets = [0.0; N];
+    for (offset, sketch) in offsets.iter_mut().zip(sketches) {
+        *offset = MIDDLE * sketch.sum as f32;
+    }
+    let mut folded = [0.0; N];
+    for vector in vectors {
+        let dots = dots(&vector.levels);
+        for index in 0..N {
+            folded[index] = fold(
+                folded[index],
+                (dots[index] as f32 - offsets[index]) * vector.scale,
+            );
+        }
+    }
+    folded
+}
+
+fn dots_portable<const N: usize>(
+    vector: &[u8; PACKED],
+    sketches: &[CoarseDescriptor; N],
+) -> [i32; N] {
+    sketches.each_ref().map(|sketch| {
+        let mut sums = [0i16; 32];
+        for (packed, values) in vector
+            .as_chunks::<32>()
+            .0
+            .iter()
+            .zip(sketch.values.as_chunks::<64>().0)
+        {
+            for lane in 0..32 {
+                sums[lane] += i16::from(packed[lane] & 15) * i16::from(values[lane])
+                    + i16::from(packed[lane] >> 4) * i16::from(values[lane + 32]);
+            }
+        }
+        sums.into_iter().map(i32::from).sum()
+    })
+}
+
+/// A 16-bit lane adds 60 products of at most 15 x 31, so it cannot overflow.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn dots_avx2<const N: usize>(
+    simd: pulp::x86::V3,
+    vector: &[u8; PACKED],
+    sketches: &[CoarseDescriptor; N],
+) -> [i32; N] {
+    use pulp::cast;
+    let (avx, avx2) = (simd.avx, simd.avx2);
+    let nibble = avx._mm256_set1_epi8(15);
+    let mut sums = [avx._mm256_setzero_si256(); BATCH];
+    for (step, &packed) in vector.as_chunks::<32>().0.iter().enumerate() {
+        // With two sketches, memory sets the pace.
+        if N == 2 && step % 2 == 0 {
+            let ahead = vector.as_ptr().wrapping_add(32 * step + READ_AHEAD);
+            simd.sse
+                ._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(ahead.cast());
+        }
+        let low = avx2._mm256_and_si256(cast(packed), nibble);
+        let high = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>(cast(packed)), nibble);
+        for index in 0..N {
+            let [first, second] = sketches[index].values.as_chunks::<32>().0.as_chunks().0[step];
+            let products = avx2._mm256_add_epi16(
+                avx2._mm256_maddubs_epi16(low, cast(first)),
+                avx2._mm256_maddubs_epi16(high, cast(second)),
+            );
+            sums[index] = avx2._mm256_add_epi16(sums[index], products);
+        }
+    }
+    // Fold eight registers of partial sums into one register of totals.
+    for sum in &mut sums {
+        *sum = avx2._mm256_madd_epi16(*sum, avx._mm256_set1_epi16(1));
+    }
+    let [a, b, c, d, e, f, g, h] = sums;
+    let first = avx2._mm256_hadd_epi32(avx2._mm256_hadd_epi32(a, b), avx2._mm256_hadd_epi32(c, d));
+    let last = avx2._mm256_hadd_epi32(avx2._mm256_hadd_epi32(e, f), avx2._mm256_hadd_epi32(g, h));
+    let totals: [i32; BATCH] = cast(avx2._mm256_add_epi32(
+        avx2._mm256_permute2x128_si256::<0x20>(first, last),
+        avx2._mm256_permute2x128_si256::<0x31>(first, last),
+    ));
+    *totals.first_chunk().expect("no more sketches than a batch")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vector_and_portable_products_agree_even_at_the_extremes() {
+        let mut sketches: [CoarseDescriptor; BATCH] =
+            std::array::from_fn(|seed| CoarseDescriptor::noise(seed as u64));
+        (sketches[0], sketches[1]) = (
+            CoarseDescriptor::new([31; _]),
+            CoarseDescriptor::new([-31; _]),
+        );
+        let ordinary = Int4Vector::new(&sketches[2].values.map(f32::from), 1.0);
+        let vectors = [
+            ordinary,
+            Int4Vector {
+                levels: [0xFF; PACKED],
+                scale: 1.0,
+            },
+        ];
+        let add = |sum, dot| sum + dot;
+        let portable = fold_by(&vectors, &sketches, add, |levels| {
+            dots_portable(levels, &sketches)
+        });
+        assert_eq!(Int4Vector::fold(&vectors, &sketches, add), portable);
+        assert_eq!(
+            sketches.map(|sketch| Int4Vector::fold(&vectors, &[sketch], add)[0]),
+            portable
+        );
+    }
+}

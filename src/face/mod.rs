@@ -1,0 +1,29 @@
+//! Finding and aligning a face. No I/O.
+//!
+//! Everything is measured in the face [`window`]. A picture becomes a [`Region`] around its face,
+//! and from that [`Gradients`], which change little with lighting. Two models of a face are matched
+//! against those: the small [`CoarseSubspace`] to search with, and the full [`Patches`] to align and score.
+//! The [`LinearDetector`] and the [`MeanFace`] are their counterparts for no one in particular.
+
+mod alignment;
+pub mod coarse_descriptor;
+mod detector;
+mod finder;
+pub mod gradients;
+pub mod int4_vector;
+mod linear_detector;
+pub mod patch_correlation;
+pub mod patches;
+pub mod register;
+pub mod search;
+mod seating;
+pub mod window;
+
+pub use alignment::{align, aligned_crops};
+pub use coarse_descriptor::{Canvas, CoarseDescriptor};
+pub use detector::{Detector, Landmarks};
+pub use finder::{Face, Finder, NoFace};
+pub use gradients::{Gradients, Region};
+pub use linear_detector::LinearDetector;
+pub use patches::{Evidence, Patches};
+pub use seating::{Prompt, guide};

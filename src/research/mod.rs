@@ -1,0 +1,41 @@
+//! Data sets, the accuracy evaluation and the benchmark.
+
+pub mod bench;
+mod dataset;
+mod matcher;
+pub mod papers;
+pub mod plot;
+mod tally;
+mod trial;
+
+use std::path::PathBuf;
+
+pub use dataset::Dataset;
+pub use matcher::Matcher;
+pub use tally::{Count, Tally, trade_off};
+pub use trial::{Disturbance, Experiment, Trial};
+
+use crate::face::NoFace;
+use crate::gallery::{GalleryError, TextError};
+use crate::matching::Unusable;
+use crate::picture::PictureError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ResearchError {
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    #[error(
+        "{0:?} holds no faces; give Yale B, Yale A, or a folder with a folder of pictures for each person"
+    )]
+    NoDataset(PathBuf),
+    #[error("cannot enroll from {0:?} ({1}); if the pictures are face crops, add --cropped")]
+    NoFace(PathBuf, NoFace),
+    #[error(transparent)]
+    Gallery(#[from] GalleryError),
+    #[error("a person's folder cannot serve as an id: {0}")]
+    Name(#[from] TextError),
+    #[error("--faces needs a Yale B folder of at least {0} people")]
+    FewFaces(usize),
+    #[error("someone cannot be enrolled: {0}")]
+    Blank(#[from] Unusable),
+}
