@@ -105,7 +105,7 @@ fn judge(mut takes: Vec<Take>, cropped: bool, setup: &Setup) -> Result<Capture, 
         face,
         room,
     }
-    .judge(&setup)?;
+    .judge(setup)?;
     if let Err(why) = found {
         // Whatever else was measured, it was not measured on a face.
         capture.findings = vec![Flaw::Unusable(why.into()).into()];

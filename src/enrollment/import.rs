@@ -140,7 +140,7 @@ fn enroll(
         replace: false,
     };
     Ok(
-        match Enroller::new(&index).admit(&mut EnrollRequest::new(&applicant, &capture, None))? {
+        match Enroller::new(index).admit(&mut EnrollRequest::new(&applicant, &capture, None))? {
             Verdict::Saved { .. } => Imported::Enrolled,
             Verdict::IdTaken => Imported::Skipped("already enrolled"),
             Verdict::Refused(finding) => Imported::Refused(finding.to_string()),

@@ -38,7 +38,7 @@ fn admit(index: &SharedIndex, who: &Applicant, seed: u64, compared: Option<&[&st
         reason: "twins".parse().unwrap(),
         compared: Some(ids.iter().map(|id| id.parse().unwrap()).collect()),
     });
-    Enroller::new(&index)
+    Enroller::new(index)
         .admit(&mut EnrollRequest::new(who, &photo(seed), overridden))
         .unwrap()
 }

@@ -209,7 +209,7 @@ impl Args {
             compared: None,
         });
         let mut has_said = false;
-        let enroller = Enroller::new(&index);
+        let enroller = Enroller::new(index);
         let saving = enroller.submit(
             EnrollRequest::new(&applicant, capture, overridden),
             |error| {
