@@ -8,8 +8,6 @@ mod face_tracker;
 mod gallery_task;
 mod messages;
 mod running;
-#[cfg(test)]
-pub mod tests;
 
 pub use face_tracker::{Mode, Sighting, look};
 pub use messages::{Command, DomeCommand, Event, OnFile, RecordsCommand};

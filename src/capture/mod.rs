@@ -7,6 +7,8 @@ pub mod frame_set;
 mod judged;
 pub mod metering;
 pub mod sweep;
+#[cfg(test)]
+pub mod tests;
 
 use crate::matching::Matcher;
 use crate::rig::Rig;

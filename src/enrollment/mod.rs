@@ -2,6 +2,8 @@
 
 mod enroller;
 mod import;
+#[cfg(test)]
+pub mod tests;
 
 use crate::gallery::{Name, PersonId};
 

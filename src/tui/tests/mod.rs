@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use super::console::Console;
 use super::painter::Painter;
 use super::stage::{Cast, Stage};
-use crate::booth::tests::{person, setup};
+use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
 use crate::gallery::{Address, Details, Gallery};
 use crate::matching::SharedIndex;

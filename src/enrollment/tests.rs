@@ -4,8 +4,12 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::*;
+use crate::capture::tests::setup;
+use crate::capture::*;
 use crate::gallery::Address;
+use crate::matching::SharedIndex;
 use crate::rig::Direction;
+use crate::sim::heads::Head;
 
 pub fn applicant(id: &str) -> Applicant {
     Applicant {
@@ -30,7 +34,7 @@ fn photo(seed: u64) -> Capture {
 }
 
 fn new_desk() -> SharedIndex {
-    SharedIndex::new(Address::throwaway().unwrap(), &super::setup(240).matcher)
+    SharedIndex::new(Address::throwaway().unwrap(), &setup(240).matcher)
 }
 
 fn admit(index: &SharedIndex, who: &Applicant, seed: u64, compared: Option<&[&str]>) -> Verdict {

@@ -34,7 +34,7 @@ fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
         let folder = person.flashes[0].path.parent().unwrap();
         let capture = load(folder, true, &setup).unwrap().capture.unwrap();
         let verdict = Enroller::new(&index).admit(&mut EnrollRequest::new(
-            &enrolling::applicant(&person.name),
+            &crate::enrollment::tests::applicant(&person.name),
             &capture,
             None,
         ));

@@ -27,7 +27,7 @@ async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
                         head.seed, head.tone, capture.findings, bench.retaken
                     );
                 }
-                let applicant = enrolling::applicant(&head.seed.to_string());
+                let applicant = crate::enrollment::tests::applicant(&head.seed.to_string());
                 Enroller::new(&index)
                     .admit(&mut EnrollRequest::new(&applicant, &capture, None))
                     .unwrap()

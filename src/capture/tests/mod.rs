@@ -2,7 +2,6 @@
 
 mod checks;
 mod endurance;
-mod enrolling;
 mod faults;
 mod real_data;
 mod sweeps;
