@@ -3,17 +3,18 @@
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 
-use super::form::Form;
-use super::gallery::Browser;
-use super::painter::Painter;
-use super::shared::{Shared, sentence};
-use super::stage::Stage;
-use super::theme::BAD;
-use super::visit::Visit;
-use super::watch::Watch;
-use super::{chrome, help};
 use crate::booth::{DomeCommand, Event, Mode};
 use crate::rig::Rig;
+use crate::tui::screens::form::Form;
+use crate::tui::screens::gallery::Browser;
+use crate::tui::screens::help;
+use crate::tui::screens::visit::Visit;
+use crate::tui::screens::watch::Watch;
+use crate::tui::shared::{Shared, sentence};
+use crate::tui::sim_controls::SimControls;
+use crate::tui::widgets::chrome;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::BAD;
 
 pub enum Screen {
     Watch(Watch),
@@ -53,12 +54,12 @@ pub struct App {
     pub shared: Shared,
     pub has_quit: bool,
     screen: Screen,
-    stage: Option<Stage>,
+    stage: Option<SimControls>,
     is_helping: bool,
 }
 
 impl App {
-    pub fn new(rig: &Rig, booth_name: &str, stage: Option<Stage>) -> Self {
+    pub fn new(rig: &Rig, booth_name: &str, stage: Option<SimControls>) -> Self {
         Self {
             shared: Shared::new(rig, booth_name),
             has_quit: false,

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::app::App;
-use super::stage::Stage;
 use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
 use crate::booth::Booth;
 use crate::capture::Setup;
 use crate::matching::SharedIndex;
+use crate::tui::app::App;
+use crate::tui::sim_controls::SimControls;
 
 /// Shows the booth until the operator quits or a signal comes, and leaves the dome dark.
 pub async fn run(
     setup: &Arc<Setup>,
     index: &SharedIndex,
     devices: Arc<dyn Devices>,
-    stage: Option<Stage>,
+    stage: Option<SimControls>,
 ) -> Result<(), TerminalError> {
     let mut terminal = Terminal::open()?;
     let mut console = Console::open(setup, index, devices, stage);
@@ -52,7 +52,7 @@ impl Console {
         setup: &Arc<Setup>,
         index: &SharedIndex,
         devices: Arc<dyn Devices>,
-        stage: Option<Stage>,
+        stage: Option<SimControls>,
     ) -> Self {
         Self {
             app: App::new(&setup.rig, index.booth_name(), stage),

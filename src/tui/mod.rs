@@ -4,25 +4,16 @@
 //! said, so no device or server can freeze them.
 
 mod app;
-mod ask;
 pub mod calibration;
-mod chrome;
 mod console;
-mod dome_map;
-mod form;
-mod gallery;
-mod help;
-mod live;
-mod painter;
+mod screens;
 mod shared;
-mod stage;
+mod sim_controls;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod theme;
-mod visit;
-mod watch;
+mod widgets;
 
 pub use console::run;
-pub use stage::{Cast, Stage};
+pub use sim_controls::{Cast, SimControls};
 pub use terminal::Terminal;

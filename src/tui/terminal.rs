@@ -7,8 +7,8 @@ use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
-use super::painter::Painter;
 use crate::runtime::Signals;
+use crate::tui::widgets::painter::Painter;
 
 /// How long the keyboard's thread may outlive the screen.
 const KEY_POLL: Duration = Duration::from_millis(250);

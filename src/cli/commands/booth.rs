@@ -9,7 +9,7 @@ use crate::capture::Setup;
 use crate::cli::{Exit, Globals};
 use crate::matching::SharedIndex;
 use crate::sim::Seat;
-use crate::tui::{self, Cast, Stage, Terminal};
+use crate::tui::{self, Cast, SimControls, Terminal};
 
 /// Open the operator's screen: recognize, enroll, and work with the records
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn run(_: Args, globals: &Globals) -> Result<Exit> {
         let connector = globals.connector(&setup.rig, first)?;
         let stage = connector
             .simulator()
-            .map(|simulator| Stage::new(simulator, Cast::Generated, 1));
+            .map(|simulator| SimControls::new(simulator, Cast::Generated, 1));
         tui::run(&setup, &index, Arc::new(connector), stage).await?;
         Ok(Exit::Done)
     })

@@ -21,7 +21,7 @@ use crate::matching::SharedIndex;
 use crate::rig::Direction;
 use crate::runtime::off_runtime;
 use crate::sim::{Lamp, Seat, Simulator};
-use crate::tui::{self, Cast, Stage, Terminal};
+use crate::tui::{self, Cast, SimControls, Terminal};
 use crate::yale_b;
 
 /// Where each person is lit from when they come back, as polar and around: none is a dome light.
@@ -80,7 +80,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     on_runtime(async {
         let stage = connector
             .simulator()
-            .map(|simulator| Stage::new(simulator, demo.cast.clone(), people));
+            .map(|simulator| SimControls::new(simulator, demo.cast.clone(), people));
         tui::run(&demo.setup, &demo.index, Arc::new(connector), stage).await?;
         Ok(Exit::Done)
     })

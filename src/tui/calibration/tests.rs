@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::state::Progress;
 use super::*;
 use crate::sim::{Seat, Simulator};
-use crate::tui::painter::Painter;
+use crate::tui::widgets::painter::Painter;
 
 struct Technician {
     folder: TempDir,

@@ -11,9 +11,11 @@ use super::state::{Progress, State};
 use crate::calibration::{Measurement, Step};
 use crate::picture::Point;
 use crate::rig::Response;
-use crate::tui::dome_map::DomeMap;
-use crate::tui::painter::{Painter, Picture, Ring};
-use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, key_help, panel};
+use crate::tui::widgets::dome_map::DomeMap;
+use crate::tui::widgets::painter::{Painter, Picture, Ring};
+use crate::tui::widgets::theme::{
+    ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, key_help, panel,
+};
 
 const SET_UP: &str = "Hold the mirror ball where the face goes, in the middle of the picture, with the \
                       gray card touching its back and square to the camera. Stand clear: the lights will flash.";

@@ -1,7 +1,7 @@
 //! Tests that work the booth through its keys and screens, on the simulated rig.
 
-mod counter;
 mod endurance;
+mod enrolling;
 mod records;
 mod trouble;
 
@@ -13,13 +13,13 @@ use ratatui::crossterm::event::KeyCode;
 use tokio::time::{Instant, timeout_at};
 
 use super::console::Console;
-use super::painter::Painter;
-use super::stage::{Cast, Stage};
 use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
 use crate::gallery::{Address, Details, Gallery};
 use crate::matching::SharedIndex;
 use crate::sim::{Seat, Simulator};
+use crate::tui::sim_controls::{Cast, SimControls};
+use crate::tui::widgets::painter::Painter;
 
 /// Someone at an 80x24 terminal without color.
 struct Operator {
@@ -39,7 +39,7 @@ impl Operator {
             Simulator::new(&setup.rig),
             SharedIndex::new(address, &setup.matcher),
         );
-        let stage = Stage::new(&simulator, Cast::Generated, 1);
+        let stage = SimControls::new(&simulator, Cast::Generated, 1);
         Self {
             console: Console::open(&setup, &index, Arc::new(simulator.clone()), Some(stage)),
             gallery: index.gallery(),

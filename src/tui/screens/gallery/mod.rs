@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::widgets::TableState;
 
-use super::app::Screen;
-use super::ask::{Ask, Field, Reply};
-use super::shared::{Shared, name_of};
 use crate::booth::{Event, OnFile, RecordsCommand};
 use crate::gallery::{Person, PersonId};
+use crate::tui::app::Screen;
+use crate::tui::shared::{Shared, name_of};
+use crate::tui::widgets::ask::{Ask, Field, Reply};
 use job::Job;
 
 const PAGE: isize = 10;
@@ -24,7 +24,7 @@ enum Purpose {
     Backup,
 }
 
-enum Mode {
+enum Focus {
     Browsing,
     Searching,
     Asking(Purpose, Ask),
@@ -32,7 +32,7 @@ enum Mode {
 }
 
 pub struct Browser {
-    mode: Mode,
+    mode: Focus,
     query: Field,
     people: Vec<Person>,
     /// How many match, which may be more than are listed. `None` until known.
@@ -46,7 +46,7 @@ impl Browser {
         shared.watch(crate::booth::Mode::Track, false);
         shared.records(RecordsCommand::Search(String::new()));
         Box::new(Self {
-            mode: Mode::Browsing,
+            mode: Focus::Browsing,
             query: Field::default(),
             people: Vec::new(),
             total: None,
@@ -56,12 +56,12 @@ impl Browser {
     }
 
     pub fn is_typing(&self) -> bool {
-        matches!(self.mode, Mode::Searching | Mode::Asking(..))
+        matches!(self.mode, Focus::Searching | Focus::Asking(..))
     }
 
     pub fn keys(&self) -> Vec<(&'static str, &'static str)> {
         match &self.mode {
-            Mode::Browsing => vec![
+            Focus::Browsing => vec![
                 ("/", "search"),
                 ("p", "portrait"),
                 ("x", "erase"),
@@ -70,9 +70,9 @@ impl Browser {
                 ("a", "audit"),
                 ("Esc", "back"),
             ],
-            Mode::Searching => vec![("↑↓", "choose"), ("Enter", "done"), ("Esc", "clear")],
-            Mode::Asking(..) => Ask::KEYS.into(),
-            Mode::Working(job) => job.keys(),
+            Focus::Searching => vec![("↑↓", "choose"), ("Enter", "done"), ("Esc", "clear")],
+            Focus::Asking(..) => Ask::KEYS.into(),
+            Focus::Working(job) => job.keys(),
         }
     }
 
@@ -83,16 +83,16 @@ impl Browser {
     pub fn press(&mut self, key: KeyEvent, shared: &mut Shared) -> Option<Screen> {
         use KeyCode::{Char, Down, Enter, Esc, PageDown, PageUp, Up};
         match (&mut self.mode, key.code) {
-            (Mode::Working(job), _) => {
+            (Focus::Working(job), _) => {
                 if job.press(key, shared) {
-                    self.mode = Mode::Browsing;
+                    self.mode = Focus::Browsing;
                 }
             }
-            (Mode::Asking(purpose, ask), _) => match ask.press(key) {
+            (Focus::Asking(purpose, ask), _) => match ask.press(key) {
                 Reply::Pending => {}
-                Reply::Cancelled => self.mode = Mode::Browsing,
+                Reply::Cancelled => self.mode = Focus::Browsing,
                 Reply::Text(text) => match purpose.command(text) {
-                    Ok(command) => self.mode = Mode::Working(Job::start(command, shared)),
+                    Ok(command) => self.mode = Focus::Working(Job::start(command, shared)),
                     Err(objection) => ask.object(objection),
                 },
             },
@@ -100,31 +100,33 @@ impl Browser {
             (_, Down) => self.step(1, shared),
             (_, PageUp) => self.step(-PAGE, shared),
             (_, PageDown) => self.step(PAGE, shared),
-            (Mode::Searching, Enter) => self.mode = Mode::Browsing,
-            (Mode::Searching, Esc) => self.search_for(String::new(), Mode::Browsing, shared),
-            (Mode::Searching, _) => {
+            (Focus::Searching, Enter) => self.mode = Focus::Browsing,
+            (Focus::Searching, Esc) => self.search_for(String::new(), Focus::Browsing, shared),
+            (Focus::Searching, _) => {
                 if self.query.press(key) {
                     self.search(shared);
                 }
             }
-            (Mode::Browsing, Esc | Char('q' | 'g')) => return Some(Screen::home(shared)),
-            (Mode::Browsing, Char('/')) => self.search_for(String::new(), Mode::Searching, shared),
-            (Mode::Browsing, Char('a')) => {
-                self.mode = Mode::Working(Job::start(RecordsCommand::CheckAudit, shared))
+            (Focus::Browsing, Esc | Char('q' | 'g')) => return Some(Screen::home(shared)),
+            (Focus::Browsing, Char('/')) => {
+                self.search_for(String::new(), Focus::Searching, shared)
             }
-            (Mode::Browsing, Char(letter @ ('x' | 'p' | 'i' | 'b'))) => {
+            (Focus::Browsing, Char('a')) => {
+                self.mode = Focus::Working(Job::start(RecordsCommand::CheckAudit, shared))
+            }
+            (Focus::Browsing, Char(letter @ ('x' | 'p' | 'i' | 'b'))) => {
                 self.mode = self.question(letter)?
             }
             // A scanner types the id at whatever is showing.
-            (Mode::Browsing, Char(first)) if first.is_alphanumeric() => {
-                self.search_for(first.into(), Mode::Searching, shared);
+            (Focus::Browsing, Char(first)) if first.is_alphanumeric() => {
+                self.search_for(first.into(), Focus::Searching, shared);
             }
-            (Mode::Browsing, _) => {}
+            (Focus::Browsing, _) => {}
         }
         None
     }
 
-    fn question(&self, letter: char) -> Option<Mode> {
+    fn question(&self, letter: char) -> Option<Focus> {
         let (purpose, title, question, suggestion) = match (letter, self.selected()) {
             ('x', Some(person)) => (
                 Purpose::Erase(person.id.clone()),
@@ -152,10 +154,13 @@ impl Browser {
             ),
             _ => return None,
         };
-        Some(Mode::Asking(purpose, Ask::new(title, question, suggestion)))
+        Some(Focus::Asking(
+            purpose,
+            Ask::new(title, question, suggestion),
+        ))
     }
 
-    fn search_for(&mut self, text: String, mode: Mode, shared: &mut Shared) {
+    fn search_for(&mut self, text: String, mode: Focus, shared: &mut Shared) {
         (self.query, self.mode) = (Field::new(text), mode);
         self.search(shared);
     }
@@ -206,15 +211,15 @@ impl Browser {
             {
                 self.shown = on_file;
             }
-            (Mode::Working(job), Event::Importing(step)) => job.advance(step),
-            (Mode::Working(job), Event::Finished(outcome)) => {
+            (Focus::Working(job), Event::Importing(step)) => job.advance(step),
+            (Focus::Working(job), Event::Finished(outcome)) => {
                 job.finish(outcome, shared);
                 self.search(shared);
             }
-            (Mode::Working(job), _) if job.is_running() => {}
+            (Focus::Working(job), _) if job.is_running() => {}
             (_, Event::Gallery(Ok(_))) => self.search(shared),
-            (Mode::Browsing | Mode::Searching, Event::Unreadable(why)) => {
-                self.mode = Mode::Working(Job::failed(why))
+            (Focus::Browsing | Focus::Searching, Event::Unreadable(why)) => {
+                self.mode = Focus::Working(Job::failed(why))
             }
             _ => {}
         }

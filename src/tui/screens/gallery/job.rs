@@ -9,7 +9,7 @@ use ratatui::widgets::{LineGauge, Padding, Paragraph, Wrap};
 use crate::booth::RecordsCommand;
 use crate::enrollment::{ImportStep, Imported};
 use crate::tui::shared::{Shared, sentence};
-use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, panel};
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, panel};
 
 #[derive(Default)]
 pub struct Job {

@@ -123,7 +123,7 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub(super) fn for_this_terminal() -> Self {
+    pub fn for_this_terminal() -> Self {
         if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
             return Self::without_color();
         }

@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Padding, Row, Table};
 
-use super::theme::{ACCENT, STRONG, panel};
+use crate::tui::widgets::theme::{ACCENT, STRONG, panel};
 
 const BOOTH: [(&str, &str); 11] = [
     ("Recognize", "Seat the person with their face in the oval."),

@@ -5,18 +5,18 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Padding, Paragraph, Row, Table, Wrap};
 
-use super::{Browser, Mode};
+use super::{Browser, Focus};
 use crate::booth::OnFile;
-use crate::tui::painter::{Painter, Picture};
 use crate::tui::shared::{enrolled_on, name_of, sentence};
-use crate::tui::theme::{ACCENT, CAUTION, QUIET, STRONG, badge, panel};
+use crate::tui::widgets::painter::{Painter, Picture};
+use crate::tui::widgets::theme::{ACCENT, CAUTION, QUIET, STRONG, badge, panel};
 
 impl Browser {
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, painter: &mut Painter) {
         let dialog_rows = match &self.mode {
-            Mode::Working(job) if job.is_import => return job.draw(frame, area),
-            Mode::Working(_) | Mode::Asking(..) => 6,
-            Mode::Browsing | Mode::Searching => 0,
+            Focus::Working(job) if job.is_import => return job.draw(frame, area),
+            Focus::Working(_) | Focus::Asking(..) => 6,
+            Focus::Browsing | Focus::Searching => 0,
         };
         let [body, dialog] = area.layout(&Layout::vertical([
             Constraint::Fill(1),
@@ -33,9 +33,9 @@ impl Browser {
         }
         frame.render_widget(block, record);
         match &self.mode {
-            Mode::Working(job) => job.draw(frame, dialog),
-            Mode::Asking(_, ask) => ask.draw(frame, dialog),
-            Mode::Browsing | Mode::Searching => {}
+            Focus::Working(job) => job.draw(frame, dialog),
+            Focus::Asking(_, ask) => ask.draw(frame, dialog),
+            Focus::Browsing | Focus::Searching => {}
         }
     }
 
@@ -59,7 +59,7 @@ impl Browser {
             Constraint::Length(8),
             Constraint::Fill(1),
         ]));
-        let is_searching = matches!(self.mode, Mode::Searching);
+        let is_searching = matches!(self.mode, Focus::Searching);
         frame.render_widget(
             Line::styled(
                 "Search",

@@ -5,12 +5,12 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use super::painter::{Painter, Picture, Ring};
-use super::shared::{Shared, sentence};
-use super::theme::{CAUTION, GOOD, QUIET, badge, panel};
 use crate::face::{NoFace, guide};
 use crate::matching::Unusable;
 use crate::picture::Point;
+use crate::tui::shared::{Shared, sentence};
+use crate::tui::widgets::painter::{Painter, Picture, Ring};
+use crate::tui::widgets::theme::{CAUTION, GOOD, QUIET, badge, panel};
 
 /// In face window units: the oval that a well-seated head fills, and the height shown around it.
 const OVAL_CENTER: Point = Point::new(84.0, 56.0);

@@ -13,9 +13,9 @@ use crate::booth::OnFile;
 use crate::capture::Capture;
 use crate::enrollment::Applicant;
 use crate::gallery::Person;
-use crate::tui::painter::{Painter, Picture};
 use crate::tui::shared::{enrolled_on, name_of};
-use crate::tui::theme::{CAUTION, badge, panel};
+use crate::tui::widgets::painter::{Painter, Picture};
+use crate::tui::widgets::theme::{CAUTION, badge, panel};
 
 /// A likely duplicate, or a renewal whose face is not the one on file.
 pub struct Comparison {

@@ -8,10 +8,10 @@ use ratatui::widgets::{LineGauge, Padding, Paragraph, Wrap};
 
 use super::{Dialog, Phase, Visit};
 use crate::capture::{Finding, Step};
-use crate::tui::live;
-use crate::tui::painter::{Painter, Picture};
 use crate::tui::shared::{Shared, sentence};
-use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel};
+use crate::tui::widgets::live;
+use crate::tui::widgets::painter::{Painter, Picture};
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel};
 
 const STATUS_ROWS: u16 = 7;
 

@@ -7,16 +7,16 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Cell, Padding, Paragraph, Row, Table, Wrap};
 
-use super::app::Screen;
-use super::form::Form;
-use super::gallery::Browser;
-use super::live;
-use super::painter::{Painter, Picture};
-use super::shared::{Shared, enrolled_on, name_of};
-use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, panel};
 use crate::booth::{Event, Mode, OnFile, RecordsCommand};
 use crate::gallery::{Person, PersonId};
 use crate::matching::Decision;
+use crate::tui::app::Screen;
+use crate::tui::screens::form::Form;
+use crate::tui::screens::gallery::Browser;
+use crate::tui::shared::{Shared, enrolled_on, name_of};
+use crate::tui::widgets::live;
+use crate::tui::widgets::painter::{Painter, Picture};
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, panel};
 
 const BAR_CELLS: usize = 10;
 /// The score that fills a bar, in thresholds.

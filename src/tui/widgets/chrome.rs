@@ -6,11 +6,11 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Wrap};
 
-use super::shared::{Shared, sentence};
-use super::stage::Stage;
-use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, key_help};
 use crate::acquisition::DeviceError;
 use crate::dome::DomeError;
+use crate::tui::shared::{Shared, sentence};
+use crate::tui::sim_controls::SimControls;
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, key_help};
 
 const LEAST: (u16, u16) = (60, 20);
 
@@ -23,7 +23,7 @@ pub fn draw(
     frame: &mut Frame,
     shared: &Shared,
     keys: &[(&str, &str)],
-    stage: Option<&Stage>,
+    stage: Option<&SimControls>,
     stage_has_keys: bool,
 ) -> Option<Rect> {
     let area = frame.area();

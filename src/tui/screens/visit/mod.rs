@@ -6,15 +6,15 @@ mod thumbnails;
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 
-use super::app::Screen;
-use super::ask::{Ask, Reply};
-use super::shared::{Shared, sentence};
-use super::theme::{CAUTION, GOOD};
 use crate::booth::{DomeCommand, Event, Mode, RecordsCommand};
 use crate::capture::{Capture, Halt, Progress, Step, Tile};
 use crate::enrollment::{Applicant, EnrollRequest, Override, Verdict};
 use crate::gallery::Reason;
 use crate::rig::Channel;
+use crate::tui::app::Screen;
+use crate::tui::shared::{Shared, sentence};
+use crate::tui::widgets::ask::{Ask, Reply};
+use crate::tui::widgets::theme::{CAUTION, GOOD};
 use compare::Comparison;
 
 /// An override is offered after this many, so that it is never the first thing tried.

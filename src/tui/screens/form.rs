@@ -7,16 +7,16 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::{Padding, Paragraph, Wrap};
 
-use super::app::Screen;
-use super::ask::Field;
-use super::live;
-use super::painter::Painter;
-use super::shared::{Shared, enrolled_on, name_of, sentence};
-use super::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, key_help, panel};
-use super::visit::Visit;
 use crate::booth::{Event, RecordsCommand};
 use crate::enrollment::Applicant;
 use crate::gallery::{Name, Person, PersonId, TextError};
+use crate::tui::app::Screen;
+use crate::tui::screens::visit::Visit;
+use crate::tui::shared::{Shared, enrolled_on, name_of, sentence};
+use crate::tui::widgets::ask::Field;
+use crate::tui::widgets::live;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, key_help, panel};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Asking {

@@ -10,11 +10,11 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Row, Table, TableState};
 use tokio::sync::watch;
 
-use super::theme::{ACCENT, CAUTION, badge, key_help, panel};
 use crate::rig::Direction;
 use crate::runtime::off_runtime;
 use crate::sim::heads::{Glasses, Head};
 use crate::sim::{Lamp, Plant, Seat, Simulator, Sitter};
+use crate::tui::widgets::theme::{ACCENT, CAUTION, badge, key_help, panel};
 use crate::yale_b;
 
 const LAMP_STEP: f32 = 15.0;
@@ -55,7 +55,7 @@ impl Cast {
     }
 }
 
-pub struct Stage {
+pub struct SimControls {
     simulator: Simulator,
     cast: Cast,
     /// How many of the cast have been seen, and which of them sat last.
@@ -68,7 +68,7 @@ pub struct Stage {
     menu: Option<TableState>,
 }
 
-impl Stage {
+impl SimControls {
     /// Takes over a simulator that has the first of the cast seated. Needs the runtime.
     pub fn new(simulator: &Simulator, cast: Cast, seen: usize) -> Self {
         let (seat, mut wanted) = watch::channel(Seat::Empty);

@@ -9,9 +9,9 @@ use ratatui::widgets::Block;
 use super::{Phase, Visit};
 use crate::capture::Step;
 use crate::rig::{Channel, Rig};
-use crate::tui::dome_map::DomeMap;
-use crate::tui::painter::{Painter, Picture};
-use crate::tui::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel};
+use crate::tui::widgets::dome_map::DomeMap;
+use crate::tui::widgets::painter::{Painter, Picture};
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel};
 
 impl Visit {
     fn lights(&self, rig: &Rig) -> Vec<Channel> {

@@ -9,8 +9,8 @@ use ratatui::widgets::{Padding, Paragraph, Wrap};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::shared::sentence;
-use super::theme::{ACCENT, BAD, panel};
+use crate::tui::shared::sentence;
+use crate::tui::widgets::theme::{ACCENT, BAD, panel};
 
 /// A line of text being edited.
 #[derive(Default)]

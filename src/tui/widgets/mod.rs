@@ -1,0 +1,8 @@
+//! Parts that several screens draw.
+
+pub mod ask;
+pub mod chrome;
+pub mod dome_map;
+pub mod live;
+pub mod painter;
+pub mod theme;
