@@ -39,6 +39,13 @@ impl Landmarks {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Detection {
+    pub landmarks: Landmarks,
+    /// From 0.6 to 1. An upright face in a clear photo scores above 0.9.
+    pub confidence: f32,
+}
+
 pub struct Detector {
     model: Model,
     input: NodeId,
@@ -70,7 +77,7 @@ impl Detector {
     }
 
     /// The faces in `picture`, the most confident first, seen at `side` pixels along its longer side.
-    pub(super) fn detect(&self, picture: &Plane, side: usize) -> Vec<Landmarks> {
+    pub(super) fn detect(&self, picture: &Plane, side: usize) -> Vec<Detection> {
         let shrink = picture.width().max(picture.height()) as f32 / side as f32;
         let size = |pixels: usize| ((pixels as f32 / shrink).round() as usize).max(1);
         let small = picture.resized(size(picture.width()), size(picture.height()));
@@ -78,20 +85,25 @@ impl Detector {
         let mut found = self.run(&like_a_photo(&small)).unwrap_or_default();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-        let mut faces: Vec<Landmarks> = Vec::new();
-        for (_, points) in found {
+        let mut faces: Vec<Detection> = Vec::new();
+        for (confidence, points) in found {
             let [left_eye, right_eye, nose, left_corner, right_corner] =
                 points.map(|point| point * shrink);
-            let face = Landmarks {
+            let landmarks = Landmarks {
                 eyes: [left_eye, right_eye],
                 nose,
                 mouth: [left_corner, right_corner],
             };
+            let apart =
+                |other: &Detection| window::distance(&other.landmarks.pose(), &landmarks.pose());
             if faces
                 .iter()
-                .all(|other| window::distance(&other.pose(), &face.pose()) > window::EYE_DISTANCE)
+                .all(|other| apart(other) > window::EYE_DISTANCE)
             {
-                faces.push(face);
+                faces.push(Detection {
+                    landmarks,
+                    confidence,
+                });
             }
         }
         faces

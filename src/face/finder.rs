@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::search::{Extent, search};
-use super::{Detector, Landmarks, guide, window};
+use super::{Detection, Detector, Landmarks, guide, window};
 use crate::picture::{Plane, Warp};
 
 const AROUND_THE_GUIDE: Extent = Extent {
@@ -48,6 +48,13 @@ impl Face {
         }
     }
 
+    pub fn with_landmarks(landmarks: Landmarks) -> Self {
+        Self {
+            pose: landmarks.pose(),
+            landmarks: Some(landmarks),
+        }
+    }
+
     /// The face of a picture that is already cropped to it.
     pub fn of_crop(picture: &Plane) -> Self {
         let (x, y) = (
@@ -69,6 +76,14 @@ pub enum NoFace {
     NotFound,
     #[error("a second face is near the first: one person at a time")]
     SecondFace,
+    #[error("no face found: use a photo that shows the whole face, from the front")]
+    NotInPhoto,
+    #[error("a second face is in the photo: crop it to one person")]
+    TwoInPhoto,
+    #[error("the face is a drawing: use a photo of the person")]
+    Drawing,
+    #[error("part of the face is blanked out or garbled: use an undamaged copy of the photo")]
+    Damaged,
 }
 
 #[derive(Clone)]
@@ -133,14 +148,18 @@ impl Finder {
         })
     }
 
+    /// Every face that the detector sees with the picture scaled to `side` pixels along its longer
+    /// side, the most confident first. Empty without a detector.
+    pub fn detections(&self, picture: &Plane, side: usize) -> Vec<Detection> {
+        let detect = |detector: &Arc<Detector>| detector.detect(picture, side);
+        self.detector.as_ref().map(detect).unwrap_or_default()
+    }
+
     /// The largest face, or `None` if there is no detector or it sees no one.
     fn detect(&self, picture: &Plane, side: usize) -> Option<Result<Face, NoFace>> {
-        let seen = self.detector.as_ref()?.detect(picture, side).into_iter();
+        let seen = self.detections(picture, side).into_iter();
         let mut faces: Vec<Face> = seen
-            .map(|marks| Face {
-                pose: marks.pose(),
-                landmarks: Some(marks),
-            })
+            .map(|seen| Face::with_landmarks(seen.landmarks))
             .collect();
         faces.sort_by(|a, b| b.pose.scale().total_cmp(&a.pose.scale()));
         let (first, others) = faces.split_first()?;

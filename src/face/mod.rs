@@ -14,6 +14,7 @@ pub mod int4_vector;
 mod linear_detector;
 pub mod patch_correlation;
 pub mod patches;
+pub mod portrait_frame;
 pub mod register;
 pub mod search;
 mod seating;
@@ -21,7 +22,7 @@ pub mod window;
 
 pub use alignment::{align, aligned_crops};
 pub use coarse_descriptor::{Canvas, CoarseDescriptor};
-pub use detector::{Detector, Landmarks};
+pub use detector::{Detection, Detector, Landmarks};
 pub use finder::{Face, Finder, NoFace};
 pub use gradients::{Gradients, Region};
 pub use linear_detector::LinearDetector;

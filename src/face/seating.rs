@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Face, window};
+use super::{Face, portrait_frame, window};
 use crate::picture::{Point, Warp};
 
 /// Shares of the frame's height: between the eyes, and from the top down to them.
@@ -14,6 +14,8 @@ const MOST_SHIFT: f32 = 45.0;
 const MOST_SCALE: f32 = 1.28;
 const MOST_TILT: f32 = 10.0;
 const MOST_TURN: f32 = 0.16;
+/// The share of the portrait's height that may lie outside the frame: a sliver of backdrop.
+const MOST_OVERHANG: f32 = 0.012;
 
 /// The pose of a face seated exactly in the guide of a camera frame.
 pub fn guide(width: usize, height: usize) -> Warp {
@@ -73,7 +75,22 @@ impl Face {
             (turn.abs() / MOST_TURN, Prompt::FaceCamera),
         ];
         let (excess, prompt) = excesses.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (excess > 1.0).then_some(prompt)
+        let off_guide = (excess > 1.0).then_some(prompt);
+        off_guide.or_else(|| self.portrait_prompt(width, height))
+    }
+
+    /// How to bring the whole portrait into a camera frame of this size, if part of it is outside.
+    pub fn portrait_prompt(&self, width: usize, height: usize) -> Option<Prompt> {
+        let [left, right, top, bottom] = portrait_frame::overhang(&self.pose, width, height);
+        let sides = [
+            (left, right, Prompt::Left),
+            (right, left, Prompt::Right),
+            (top, bottom, Prompt::Lower),
+            (bottom, top, Prompt::Higher),
+        ];
+        let (outside, opposite, prompt) = sides.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let fits = outside + opposite < 0.0;
+        (outside > MOST_OVERHANG).then_some(if fits { prompt } else { Prompt::Farther })
     }
 }
 
@@ -85,7 +102,13 @@ mod tests {
     #[test]
     fn each_way_of_sitting_wrong_has_its_prompt() {
         let prompt = |off: Warp| Face::at(guide(640, 480).after(&off)).prompt(640, 480);
-        assert_eq!(prompt(window::nudge(20.0, -20.0, 1.1, 5.0)), None);
+        assert_eq!(prompt(window::nudge(20.0, -10.0, 1.03, 5.0)), None);
+        // Near enough to the guide, but the portrait would be cut.
+        let cut = [(-35.0, 1.0), (42.0, 1.03), (0.0, 1.2)];
+        assert_eq!(
+            cut.map(|(y, scale)| prompt(window::nudge(0.0, y, scale, 0.0))),
+            [Prompt::Lower, Prompt::Higher, Prompt::Farther].map(Some)
+        );
         assert_eq!(
             prompt(window::nudge(0.0, 0.0, 0.7, 0.0)),
             Some(Prompt::Closer)

@@ -1,4 +1,4 @@
-//! Whether the face is where the dome's lights are aimed.
+//! Whether the face is where the dome's lights are aimed, with its whole portrait in the frame.
 
 use super::Flaw;
 use crate::face::{Face, Prompt, guide, window};
@@ -12,12 +12,16 @@ pub fn seating(face: &Face, width: usize, height: usize, limits: &Checks) -> Opt
     let offset_mm = (off.apply(window::CENTER) - window::CENTER).norm() * MM_A_UNIT;
     let size_error = off.scale().max(1.0 / off.scale()) - 1.0;
     let prompt = face.prompt(width, height);
+    let cut = face.portrait_prompt(width, height);
     match prompt {
-        Some(turn @ (Prompt::Straighten | Prompt::FaceCamera)) => Some(Flaw::Posture(turn)),
         _ if offset_mm > limits.max_offset_mm => Some(Flaw::Seating(prompt)),
-        _ if size_error <= limits.max_size_error => None,
-        _ if off.scale() < 1.0 => Some(Flaw::Seating(Some(Prompt::Closer))),
-        _ => Some(Flaw::Seating(Some(Prompt::Farther))),
+        _ if size_error > limits.max_size_error => Some(Flaw::Seating(Some(match off.scale() {
+            ..1.0 => Prompt::Closer,
+            _ => Prompt::Farther,
+        }))),
+        _ if cut.is_some() => Some(Flaw::Seating(cut)),
+        Some(turn @ (Prompt::Straighten | Prompt::FaceCamera)) => Some(Flaw::Posture(turn)),
+        _ => None,
     }
 }
 
@@ -31,7 +35,11 @@ mod tests {
             let face = Face::at(guide(640, 480).after(&window::nudge(x, 0.0, scale, turn)));
             seating(&face, 640, 480, &Checks::default())
         };
-        assert_eq!(judged(30.0, 1.1, 4.0), None);
+        assert_eq!(judged(30.0, 1.05, 4.0), None);
+        assert_eq!(
+            judged(0.0, 1.17, 0.0),
+            Some(Flaw::Seating(Some(Prompt::Farther)))
+        );
         assert_eq!(
             judged(70.0, 1.0, 0.0),
             Some(Flaw::Seating(Some(Prompt::Right)))
