@@ -21,6 +21,10 @@ pub struct Globals {
     #[arg(long, global = true)]
     pub json: bool,
 
+    /// Log device events, timings and faults to standard error; twice for more
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+
     #[command(flatten)]
     pub simulation: super::connect::SimArgs,
 }

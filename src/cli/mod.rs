@@ -3,6 +3,7 @@
 mod commands;
 mod connect;
 mod globals;
+mod logging;
 mod output;
 
 use std::process::ExitCode;
@@ -61,6 +62,10 @@ enum Exit {
 /// Runs the `ninelight` program on this process's arguments.
 pub fn run() -> ExitCode {
     let Cli { command, globals } = Cli::parse();
+    match command {
+        Command::Booth(_) => logging::to_booth_file(globals.verbose),
+        _ => logging::to_standard_error(globals.verbose),
+    }
     let ended = match command {
         Command::Demo(args) => demo::run(args, &globals),
         Command::Booth(args) => booth::run(args, &globals),
