@@ -6,6 +6,8 @@
 mod app;
 pub mod calibration;
 mod console;
+mod keyboard;
+mod license;
 mod screens;
 mod shared;
 mod sim_controls;

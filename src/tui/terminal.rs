@@ -1,12 +1,16 @@
 //! Taking over the terminal, and giving it back on any exit, panic or signal.
 
 use std::io::{self, IsTerminal};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{
+    self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyCode, KeyEvent,
+};
+use ratatui::crossterm::execute;
 use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
+use super::keyboard::{KeyFilter, Typed, is_control, pasted};
 use crate::runtime::Signals;
 use crate::tui::widgets::painter::Painter;
 
@@ -24,8 +28,8 @@ pub enum TerminalError {
     Failed(io::Error),
 }
 
-pub enum Input {
-    Key(KeyEvent),
+pub enum Input<K = KeyEvent> {
+    Key(K),
     Resized,
     /// Ctrl-C, a signal, or a terminal that went away.
     Quit,
@@ -35,7 +39,7 @@ pub enum Input {
 pub struct Terminal {
     terminal: DefaultTerminal,
     painter: Painter,
-    events: mpsc::UnboundedReceiver<Event>,
+    inputs: mpsc::UnboundedReceiver<Input<Typed>>,
     signals: Signals,
 }
 
@@ -54,12 +58,13 @@ impl Terminal {
         let terminal = ratatui::try_init().map_err(TerminalError::Failed)?;
         // The painter reads the terminal's answers, so it goes before the keyboard's thread.
         let painter = Painter::for_this_terminal();
-        let (sender, events) = mpsc::unbounded_channel();
-        std::thread::spawn(move || forward_events(&sender));
+        execute!(io::stdout(), EnableBracketedPaste).map_err(TerminalError::Failed)?;
+        let (sender, inputs) = mpsc::unbounded_channel();
+        std::thread::spawn(move || read_keyboard(&sender));
         Ok(Self {
             terminal,
             painter,
-            events,
+            inputs,
             signals,
         })
     }
@@ -76,18 +81,22 @@ impl Terminal {
     }
 
     /// The next thing the user did. Safe to cancel in a `select!`.
+    pub async fn typed(&mut self) -> Input<Typed> {
+        tokio::select! {
+            input = self.inputs.recv() => input.unwrap_or(Input::Quit),
+            () = self.signals.received() => Input::Quit,
+        }
+    }
+
+    /// The same for a screen with no text fields, which has no use for scanned or pasted text.
     pub async fn input(&mut self) -> Input {
         loop {
-            let event = tokio::select! {
-                event = self.events.recv() => event,
-                () = self.signals.received() => None,
-            };
-            return match event {
-                None => Input::Quit,
-                Some(Event::Key(key)) if is_ctrl_c(key) => Input::Quit,
-                Some(Event::Key(key)) if !key.is_release() => Input::Key(key),
-                Some(Event::Resize(..)) => Input::Resized,
-                Some(_) => continue,
+            return match self.typed().await {
+                Input::Key(Typed::Key(key)) => Input::Key(key),
+                Input::Key(Typed::Stop) => Input::Key(KeyCode::Esc.into()),
+                Input::Key(Typed::Burst(_) | Typed::License(_)) => continue,
+                Input::Resized => Input::Resized,
+                Input::Quit => Input::Quit,
             };
         }
     }
@@ -96,19 +105,35 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         // A terminal that has gone away cannot be restored, nor told so.
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
         let _ = self.terminal.show_cursor();
         let _ = ratatui::try_restore();
     }
 }
 
-fn is_ctrl_c(key: KeyEvent) -> bool {
-    key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
-}
-
-fn forward_events(sender: &mpsc::UnboundedSender<Event>) -> io::Result<()> {
-    while !sender.is_closed() {
-        if event::poll(KEY_POLL)? {
-            let _ = sender.send(event::read()?);
+/// Runs on a thread that does nothing else, so that each key is timed as it arrives.
+fn read_keyboard(inputs: &mpsc::UnboundedSender<Input<Typed>>) -> io::Result<()> {
+    let send = |typed: Option<Typed>| match typed {
+        Some(Typed::Key(key)) if is_control(key, 'c') => drop(inputs.send(Input::Quit)),
+        Some(typed) => drop(inputs.send(Input::Key(typed))),
+        None => {}
+    };
+    let mut filter = KeyFilter::default();
+    while !inputs.is_closed() {
+        let wait = (filter.deadline()).map(|at| at.saturating_duration_since(Instant::now()));
+        // Only a poll that finds nothing ends a burst. If this thread is late, the burst holds.
+        if !event::poll(wait.unwrap_or(KEY_POLL))? {
+            send(filter.flush());
+            continue;
+        }
+        match event::read()? {
+            Event::Key(key) if !key.is_release() => send(filter.push(key, Instant::now())),
+            Event::Paste(text) => {
+                send(filter.flush());
+                send(Some(pasted(&text)));
+            }
+            Event::Resize(..) => drop(inputs.send(Input::Resized)),
+            _ => {}
         }
     }
     Ok(())
