@@ -1,320 +1,199 @@
-//! The task that owns the dome and the camera: it watches, captures on command, and reconnects.
+//! The task that owns the dome and the camera, as a state machine.
+//!
+//! ```text
+//! Connecting ──> Working ──fault──> Stopped ──Resume──> Resuming ──> Working
+//!     ^             │ └─────fault that passes─────────────^
+//!     └──unplugged──┘
+//! ```
+//!
+//! Only `Working` lights anything. Every state ends in `Closed` when the commands end.
 
-use std::convert::Infallible;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
-use super::face_tracker::{FaceTracker, Mode, Sighting};
 use super::messages::{DomeCommand, Event};
-use crate::acquisition::Preview;
-use crate::acquisition::{Acquisition, DeviceError, Devices, Shot};
+use super::seat::SeatWork;
+use crate::acquisition::{Acquisition, DeviceError, Devices, Preview};
 use crate::camera::CameraError;
-use crate::capture::Capture;
-use crate::capture::{Halt, Plan, Sweep};
-use crate::capture::{Setup, metering};
+use crate::capture::Setup;
 use crate::dome::DomeError;
-use crate::face::Face;
-use crate::gallery::Person;
 use crate::matching::SharedIndex;
-use crate::runtime::off_runtime;
 
-const RECONNECT: Duration = Duration::from_millis(500);
-/// How often to look at an empty seat in which nothing stirs.
-const IDLE_LOOK: Duration = Duration::from_secs(3);
-/// A scene that has just changed, perhaps while the lookout was busy, is watched this much longer.
-const AFTER_A_STIR: Duration = Duration::from_millis(500);
-/// The steady light goes out by itself once the seat has been empty this long.
-const LIT_FOR_NOBODY: Duration = Duration::from_secs(30);
-const NAMED_CANDIDATES: usize = 3;
+const RETRY: Duration = Duration::from_millis(500);
+
+enum State {
+    /// Opening the devices: at the start, or after this fault.
+    Connecting(Option<DeviceError>),
+    /// Watching the seat, and capturing on command.
+    Working(Acquisition),
+    /// The stop button was pressed, which only a person may undo.
+    Stopped(Acquisition),
+    /// Clearing this fault on the board, with the port kept open.
+    Resuming(Acquisition, DeviceError),
+    Closed,
+}
 
 pub struct DeviceTask {
     setup: Arc<Setup>,
-    index: SharedIndex,
-    events: UnboundedSender<Event>,
-    mode: Mode,
-    /// The steady light was asked for while there was no dome to light it.
-    owes_light: bool,
-    face: Option<Face>,
-    /// Kept until the booth moves on, for retakes.
-    sweep: Option<Sweep>,
+    devices: Arc<dyn Devices>,
+    commands: UnboundedReceiver<DomeCommand>,
+    preview: Preview,
+    seat: SeatWork,
 }
 
-type Commands = UnboundedReceiver<DomeCommand>;
-type Look = Pin<Box<dyn Future<Output = (FaceTracker, Vec<Person>)> + Send>>;
-
 impl DeviceTask {
-    pub fn new(setup: Arc<Setup>, index: SharedIndex, events: UnboundedSender<Event>) -> Self {
+    pub fn new(
+        setup: &Arc<Setup>,
+        index: &SharedIndex,
+        devices: Arc<dyn Devices>,
+        commands: UnboundedReceiver<DomeCommand>,
+        events: UnboundedSender<Event>,
+        preview: Preview,
+    ) -> Self {
         Self {
-            setup,
-            index,
-            events,
-            mode: Mode::Identify,
-            owes_light: false,
-            face: None,
-            sweep: None,
+            setup: Arc::clone(setup),
+            seat: SeatWork::new(setup, index, events),
+            devices,
+            commands,
+            preview,
         }
     }
 
     /// Runs until the commands end, and leaves the dome dark.
-    pub async fn run(
-        mut self,
-        devices: Arc<dyn Devices>,
-        preview: Preview,
-        mut commands: Commands,
-    ) {
-        let (setup, mut trouble) = (Arc::clone(&self.setup), None);
+    pub async fn run(mut self) {
+        let mut state = State::Connecting(None);
         loop {
-            let connecting = async {
-                sleep(RECONNECT * u32::from(trouble.is_some())).await;
-                Acquisition::connect(&*devices, &setup.rig).await
+            state = match state {
+                State::Connecting(fault) => self.connect(fault).await,
+                State::Working(acquisition) => self.work(acquisition).await,
+                State::Stopped(acquisition) => self.wait_for_resume(acquisition).await,
+                State::Resuming(acquisition, fault) => self.resume(acquisition, fault).await,
+                State::Closed => return tracing::info!("devices closed"),
             };
-            let error = match self
-                .meanwhile(connecting, trouble.as_ref(), &mut commands)
-                .await
-            {
-                None => return,
-                // "Not found" after an unplug says less than the unplug did.
-                Some(Err(
-                    DeviceError::Dome(DomeError::NotFound { .. })
-                    | DeviceError::Camera(CameraError::NotFound { .. }),
-                )) if trouble.is_some() => continue,
-                Some(Err(error)) => error,
-                Some(Ok(mut acquisition)) => {
-                    acquisition.preview_to(preview.clone());
-                    let ended = self.serve(&mut acquisition, &mut commands).await;
-                    // A board that cannot hear this goes dark by itself.
-                    let _ = acquisition.dome.off().await;
-                    preview.send_replace(None);
-                    trouble = ended;
-                    match trouble {
-                        Some(_) => continue,
-                        None => return,
-                    }
+        }
+    }
+
+    async fn connect(&mut self, fault: Option<DeviceError>) -> State {
+        let (devices, setup) = (Arc::clone(&self.devices), Arc::clone(&self.setup));
+        let connecting = async {
+            sleep(RETRY * u32::from(fault.is_some())).await;
+            Acquisition::connect(&*devices, &setup.rig).await
+        };
+        let excuse = fault.clone().unwrap_or(DomeError::Silent.into());
+        match self.declining_commands(connecting, &excuse).await {
+            None => State::Closed,
+            Some(Ok(mut acquisition)) => {
+                acquisition.preview_to(self.preview.clone());
+                State::Working(acquisition)
+            }
+            // "Not found" after an unplug says less than the unplug did.
+            Some(Err(
+                DeviceError::Dome(DomeError::NotFound { .. })
+                | DeviceError::Camera(CameraError::NotFound { .. }),
+            )) if fault.is_some() => State::Connecting(fault),
+            Some(Err(error)) => {
+                if fault.as_ref() != Some(&error) {
+                    self.report(&error);
                 }
-            };
-            if trouble.replace(error.clone()).as_ref() != Some(&error) {
-                self.send(Event::Devices(Err(error)));
+                State::Connecting(Some(error))
             }
         }
     }
 
-    /// Answers commands while there are no devices to carry them out. `None` if they end.
-    async fn meanwhile<T>(
-        &mut self,
-        work: impl Future<Output = T>,
-        trouble: Option<&DeviceError>,
-        commands: &mut Commands,
-    ) -> Option<T> {
-        let trouble = trouble.cloned().unwrap_or(DomeError::Silent.into());
-        tokio::pin!(work);
-        loop {
-            tokio::select! {
-                done = &mut work => return Some(done),
-                command = commands.recv() => self.decline(command?, &trouble),
-            }
-        }
-    }
-
-    fn decline(&mut self, command: DomeCommand, trouble: &DeviceError) {
-        match command {
-            DomeCommand::Watch { mode, lit } => (self.mode, self.owes_light) = (mode, lit),
-            DomeCommand::Resume => {}
-            DomeCommand::Capture { .. } | DomeCommand::Retake(_) => {
-                self.send(Event::Captured(Err(Halt::Device(trouble.clone()))));
-            }
-        }
-    }
-
-    /// Works with these devices until they must be opened again. `None` if the commands end.
-    async fn serve(
-        &mut self,
-        acquisition: &mut Acquisition,
-        commands: &mut Commands,
-    ) -> Option<DeviceError> {
-        let mut error = None;
-        loop {
-            let fault = match error.take() {
-                Some(error) => error,
-                None => self.work(acquisition, commands).await?,
-            };
-            acquisition.darken();
-            self.send(Event::Sighted(Sighting::default(), Vec::new()));
-            self.send(Event::Lit(false));
-            self.send(Event::Devices(Err(fault.clone())));
-            match fault {
-                // Only a person may undo the stop button.
-                DeviceError::Dome(DomeError::Stopped) => loop {
-                    match commands.recv().await? {
-                        DomeCommand::Resume => break,
-                        other => self.decline(other, &fault),
-                    }
-                },
-                // Opening the port again would only reset the board once more.
-                DeviceError::Dome(
-                    DomeError::Restarted | DomeError::Lapsed | DomeError::Resting,
-                ) => {
-                    self.meanwhile(sleep(RECONNECT), Some(&fault), commands)
-                        .await?;
-                }
-                _ => return Some(fault),
-            }
-            let resumed = self
-                .meanwhile(acquisition.dome.resume(), Some(&fault), commands)
-                .await?;
-            error = resumed.err().map(DeviceError::from);
-        }
-    }
-
-    /// Carries out commands until a device fails. `None` if the commands end.
-    async fn work(
-        &mut self,
-        acquisition: &mut Acquisition,
-        commands: &mut Commands,
-    ) -> Option<DeviceError> {
+    /// Each command cancels the one before it.
+    async fn work(&mut self, mut acquisition: Acquisition) -> State {
         if let Some(fault) = acquisition.dome.fault() {
-            return Some(fault.into());
+            return self.fail(acquisition, fault.into()).await;
         }
-        self.send(Event::Devices(Ok(())));
+        tracing::info!("devices ready");
+        self.seat.send(Event::Devices(Ok(())));
         let mut command = DomeCommand::Resume;
-        loop {
+        let fault = loop {
             command = tokio::select! {
                 biased;
-                next = commands.recv() => next?,
-                Err(error) = self.carry_out(command, acquisition) => return Some(error),
+                next = self.commands.recv() => match next {
+                    Some(next) => next,
+                    None => break None,
+                },
+                Err(fault) = self.seat.carry_out(command, &mut acquisition) => break Some(fault),
             };
             // The steady light stays on from seating into the sweep, which starts with it.
             let is_steady = acquisition.showing() == [self.setup.rig.frontal().channel];
             if !(is_steady && matches!(command, DomeCommand::Capture { .. })) {
                 acquisition.darken();
             }
-        }
-    }
-
-    /// Does one thing, and then watches the seat.
-    async fn carry_out(
-        &mut self,
-        command: DomeCommand,
-        acquisition: &mut Acquisition,
-    ) -> Result<Infallible, DeviceError> {
-        let events = self.events.clone();
-        let report = move |progress| drop(events.send(Event::Progress(progress)));
-        let mut lit = std::mem::take(&mut self.owes_light);
-        match command {
-            DomeCommand::Resume => {}
-            DomeCommand::Watch { mode, lit: wanted } => {
-                if mode == Mode::Identify {
-                    self.sweep = None;
-                }
-                (self.mode, lit) = (mode, wanted);
-            }
-            DomeCommand::Capture { no_flash, insist } => {
-                let plan = Plan {
-                    no_flash,
-                    insist,
-                    face: self.face.take(),
-                };
-                let captured = Sweep::capture(acquisition, &self.setup, plan, &report).await;
-                let capture = captured.map(|(sweep, capture)| {
-                    self.sweep = Some(sweep);
-                    capture
-                });
-                self.hand_over(capture)?;
-            }
-            DomeCommand::Retake(step) => {
-                if let Some(sweep) = &mut self.sweep {
-                    let capture = sweep.retake(acquisition, step, &report).await;
-                    self.hand_over(capture)?;
-                }
-            }
-        }
-        self.watch(acquisition, lit).await
-    }
-
-    fn hand_over(&self, capture: Result<Capture, Halt>) -> Result<(), DeviceError> {
-        let fault = match &capture {
-            Err(Halt::Device(error)) => Err(error.clone()),
-            _ => Ok(()),
         };
-        self.send(Event::Captured(capture.map(Box::new)));
-        fault
+        match fault {
+            Some(fault) => self.fail(acquisition, fault).await,
+            None => self.release(acquisition, State::Closed).await,
+        }
     }
 
-    /// Frames go to the screen at the camera's rate. The lookout takes the newest whenever it is free.
-    async fn watch(
-        &mut self,
-        acquisition: &mut Acquisition,
-        lit: bool,
-    ) -> Result<Infallible, DeviceError> {
-        let rig = &self.setup.rig;
-        if lit {
-            acquisition.light(&[rig.frontal().channel]).await?;
-        }
-        self.send(Event::Lit(lit));
-        acquisition
-            .expose(metering::usable(acquisition, rig, rig.camera.exposure()))
-            .await?;
-        let mut free = Some(FaceTracker::new(
-            &self.setup,
-            &self.index,
-            self.mode.clone(),
-        ));
-        let mut looking: Look = Box::pin(std::future::pending());
-        let (mut eager_until, mut last_seated) = (Instant::now() + AFTER_A_STIR, Instant::now());
-        let mut last_news = Instant::now();
+    async fn wait_for_resume(&mut self, acquisition: Acquisition) -> State {
+        let fault = DomeError::Stopped.into();
         loop {
-            let is_eager = self.face.is_some() || Instant::now() < eager_until;
-            tokio::select! {
-                biased;
-                (mut tracker, named) = &mut looking, if free.is_none() => {
-                    self.face = tracker.sighting.face.ok();
-                    self.send(Event::Sighted(tracker.sighting.clone(), named));
-                    tracker.adjust(acquisition).await?;
-                    free = Some(tracker);
-                }
-                shot = acquisition.news(if is_eager { Duration::ZERO } else { IDLE_LOOK }) => {
-                    let shot = shot?;
-                    if !is_eager && shot.arrived < last_news + IDLE_LOOK {
-                        eager_until = shot.arrived + AFTER_A_STIR;
-                    }
-                    last_news = shot.arrived;
-                    if let Some(tracker) = free.take() {
-                        looking = self.look(tracker, shot);
-                    }
-                }
-            }
-            if self.face.is_some() {
-                last_seated = Instant::now();
-            } else if last_seated.elapsed() > LIT_FOR_NOBODY && !acquisition.showing().is_empty() {
-                acquisition.darken();
-                self.send(Event::Lit(false));
+            match self.commands.recv().await {
+                Some(DomeCommand::Resume) => return State::Resuming(acquisition, fault),
+                Some(command) => self.seat.decline(command, &fault),
+                None => return self.release(acquisition, State::Closed).await,
             }
         }
     }
 
-    fn look(&self, tracker: FaceTracker, shot: Shot) -> Look {
-        let index = self.index.clone();
-        Box::pin(async move {
-            // A gallery that fails here fails the clerk's next refresh too, which tells the screen.
-            let (tracker, _) = tracker.see(shot).await;
-            let Some(found) = tracker.sighting.recognition.clone() else {
-                return (tracker, Vec::new());
-            };
-            let named = off_runtime(move || {
-                let first = found.candidates.iter().take(NAMED_CANDIDATES);
-                first
-                    .filter_map(|one| index.person(&one.key).ok()?)
-                    .collect()
-            });
-            (tracker, named.await)
-        })
+    async fn resume(&mut self, acquisition: Acquisition, fault: DeviceError) -> State {
+        let resuming = async {
+            sleep(RETRY * u32::from(fault != DomeError::Stopped.into())).await;
+            acquisition.dome.resume().await
+        };
+        match self.declining_commands(resuming, &fault).await {
+            Some(Ok(())) => State::Working(acquisition),
+            Some(Err(fault)) => self.fail(acquisition, fault.into()).await,
+            None => self.release(acquisition, State::Closed).await,
+        }
     }
 
-    fn send(&self, event: Event) {
-        // With the screen gone, the commands end too.
-        let _ = self.events.send(event);
+    /// Goes dark, reports the fault, and gives the state that deals with it.
+    async fn fail(&mut self, mut acquisition: Acquisition, fault: DeviceError) -> State {
+        acquisition.darken();
+        self.seat.go_blind();
+        self.report(&fault);
+        match fault {
+            DeviceError::Dome(DomeError::Stopped) => State::Stopped(acquisition),
+            // Opening the port again would only reset the board once more.
+            DeviceError::Dome(DomeError::Restarted | DomeError::Lapsed | DomeError::Resting) => {
+                State::Resuming(acquisition, fault)
+            }
+            _ => (self.release(acquisition, State::Connecting(Some(fault)))).await,
+        }
+    }
+
+    async fn release(&mut self, acquisition: Acquisition, next: State) -> State {
+        // A board that cannot hear this goes dark by itself.
+        let _ = acquisition.dome.off().await;
+        self.preview.send_replace(None);
+        next
+    }
+
+    /// Waits for `work`, while there are no devices to carry commands out. `None` if they end.
+    async fn declining_commands<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+        fault: &DeviceError,
+    ) -> Option<T> {
+        tokio::pin!(work);
+        loop {
+            tokio::select! {
+                done = &mut work => return Some(done),
+                command = self.commands.recv() => self.seat.decline(command?, fault),
+            }
+        }
+    }
+
+    fn report(&self, fault: &DeviceError) {
+        tracing::warn!(%fault, "device fault");
+        self.seat.send(Event::Devices(Err(fault.clone())));
     }
 }

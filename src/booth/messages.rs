@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
-use super::face_tracker::{Mode, Sighting};
+use super::live_recognizer::{Mode, Sighting};
 use crate::acquisition::DeviceError;
 use crate::capture::Capture;
 use crate::capture::checks::Step;

@@ -4,11 +4,17 @@
 //! `capture` and `enrollment` directly.
 
 mod device_task;
+#[cfg(test)]
+mod endurance;
 mod face_tracker;
 mod gallery_task;
+mod live_recognizer;
+mod look;
 mod messages;
 mod running;
+mod seat;
 
-pub use face_tracker::{Mode, Sighting, look};
+pub use live_recognizer::{Mode, Sighting};
+pub use look::look;
 pub use messages::{Command, DomeCommand, Event, OnFile, RecordsCommand};
 pub use running::Booth;

@@ -19,7 +19,7 @@ pub struct Booth {
     /// The live picture, or `None` while there is no camera.
     pub picture: watch::Receiver<Option<Arc<RgbImage>>>,
     commands: mpsc::UnboundedSender<DomeCommand>,
-    counter: JoinHandle<()>,
+    device_task: JoinHandle<()>,
     gallery_task: GalleryTask,
 }
 
@@ -28,11 +28,11 @@ impl Booth {
         let (sender, events) = mpsc::unbounded_channel();
         let (commands, inbox) = mpsc::unbounded_channel();
         let (preview, picture) = watch::channel(None);
-        let counter = DeviceTask::new(Arc::clone(setup), index.clone(), sender.clone());
+        let device_task = DeviceTask::new(setup, index, devices, inbox, sender.clone(), preview);
         let gallery_task = GalleryTask::new(Arc::clone(setup), index.clone(), sender);
         tokio::spawn(gallery_task.clone().keep_up());
         Self {
-            counter: tokio::spawn(counter.run(devices, preview, inbox)),
+            device_task: tokio::spawn(device_task.run()),
             events,
             picture,
             commands,
@@ -42,7 +42,7 @@ impl Booth {
 
     pub fn send(&mut self, command: Command) {
         match command {
-            // The counter outlives this sender.
+            // The device task outlives this sender.
             Command::Dome(command) => drop(self.commands.send(command)),
             Command::Records(command) => self.gallery_task.start(command),
         }
@@ -52,6 +52,6 @@ impl Booth {
     pub async fn close(mut self) {
         self.gallery_task.start(RecordsCommand::Abandon);
         drop(self.commands);
-        let _ = self.counter.await;
+        let _ = self.device_task.await;
     }
 }

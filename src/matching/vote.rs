@@ -2,36 +2,54 @@
 
 use std::collections::VecDeque;
 
-use super::{Candidate, Recognition};
+use super::Recognition;
 
 /// Frames that are averaged, and how many are needed before anything is said.
 const FRAMES: usize = 6;
 const QUORUM: usize = 3;
-/// Shares of the threshold. A match is held while its average stays above the first, so that a
-/// score near the threshold does not flicker. A frame that fails, and is below the second of
-/// the threshold or of what the sitter has been scoring, shows someone else.
+/// So that a score near the threshold does not flicker, a match is held while its average stays
+/// above this share of the threshold, for at most this many frames in a row.
 const HOLD: f32 = 0.8;
+const LONGEST_HOLD: usize = FRAMES;
+/// A frame shows someone else when it fails, and scores below this share of the threshold or of
+/// the sitter's average.
 const GONE: f32 = 0.4;
 
 pub struct Vote<K> {
     frames: VecDeque<Recognition<K>>,
-    held: Option<K>,
+    matched: Option<K>,
     /// The last answer, which one odd frame does not change.
     standing: Option<Recognition<K>>,
+    /// Frames in a row in which the match has passed the threshold, or has only been held.
+    streak: usize,
+    held_for: usize,
 }
 
 impl<K: Clone + PartialEq> Vote<K> {
     pub fn new() -> Self {
         Self {
             frames: VecDeque::new(),
-            held: None,
+            matched: None,
             standing: None,
+            streak: 0,
+            held_for: 0,
         }
     }
 
-    /// Forgets the sitter, as when the seat empties or the gallery changes.
+    /// Forgets the sitter, as when the seat empties.
     pub fn reset(&mut self) {
         *self = Self::new();
+    }
+
+    /// Counts a frame in which no face was found. The next face may be someone else's, so it gets
+    /// no benefit of the doubt.
+    pub fn miss(&mut self) {
+        (self.streak, self.held_for, self.standing) = (0, LONGEST_HOLD, None);
+    }
+
+    /// For how many frames in a row one person has been matched at the full threshold.
+    pub fn streak(&self) -> usize {
+        self.streak
     }
 
     /// Counts one more frame. Gives nothing until enough frames have shown the same sitter.
@@ -43,6 +61,7 @@ impl<K: Clone + PartialEq> Vote<K> {
         {
             // A hand or a change of light can spoil one frame. Two in a row are a new sitter.
             if let Some(standing) = self.standing.take().filter(|_| frame.matched().is_none()) {
+                self.streak = 0;
                 return Some(standing);
             }
             self.reset();
@@ -50,30 +69,29 @@ impl<K: Clone + PartialEq> Vote<K> {
         if self.frames.len() == FRAMES {
             self.frames.pop_front();
         }
-        let mut threshold = frame.threshold;
         // Only those in the newest frame count, so that an erased person drops out at once.
-        let keys: Vec<K> = frame
-            .candidates
-            .iter()
-            .map(|candidate| candidate.key.clone())
-            .collect();
+        let (mut candidates, threshold) = (frame.candidates.clone(), frame.threshold);
         self.frames.push_back(frame);
         if self.frames.len() < QUORUM {
             return None;
         }
-        let average = |key: K| Candidate {
-            score: self.average(&key),
-            key,
-        };
-        let candidates: Vec<Candidate<K>> = keys.into_iter().map(average).collect();
-        let leader = candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score));
-        if leader.is_some_and(|leader| {
-            leader.score < threshold && Some(&leader.key) == self.held.as_ref()
-        }) {
-            threshold *= HOLD;
+        for candidate in &mut candidates {
+            candidate.score = self.average(&candidate.key);
         }
-        let steady = Recognition::new(candidates, threshold);
-        self.held = steady.matched().cloned();
+        let leader = candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score));
+        let is_held = self.held_for < LONGEST_HOLD
+            && leader.is_some_and(|leader| {
+                leader.score < threshold && Some(&leader.key) == self.matched.as_ref()
+            });
+        let steady = Recognition::new(candidates, threshold * if is_held { HOLD } else { 1.0 });
+        self.streak = match steady.matched() {
+            Some(_) if is_held => 0,
+            Some(key) if Some(key) == self.matched.as_ref() => self.streak + 1,
+            Some(_) => 1,
+            None => 0,
+        };
+        self.held_for = if is_held { self.held_for + 1 } else { 0 };
+        self.matched = steady.matched().cloned();
         self.standing = Some(steady.clone());
         Some(steady)
     }
@@ -82,7 +100,7 @@ impl<K: Clone + PartialEq> Vote<K> {
         let absent = |key: &K, from: &Recognition<K>, usual: f32| {
             score(from, key) < (GONE * usual).clamp(GONE * from.threshold, from.threshold)
         };
-        let sitter = self.held.as_ref().or(last.matched());
+        let sitter = self.matched.as_ref().or(last.matched());
         sitter.is_some_and(|key| absent(key, frame, self.average(key)))
             || frame
                 .matched()
@@ -109,19 +127,46 @@ fn score<K: PartialEq>(frame: &Recognition<K>, key: &K) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::matching::Candidate;
 
-    /// The steady answers to frames in which `a` and `b` score as given, at a threshold of 1.
+    /// A frame in which `a` and `b` score as given, at a threshold of 1.
+    fn frame((a, b): (f32, f32)) -> Recognition<char> {
+        let candidate = |(key, score)| Candidate { key, score };
+        Recognition::new([('a', a), ('b', b)].map(candidate).into(), 1.0)
+    }
+
     fn answers(frames: &[(f32, f32)]) -> String {
         let mut vote = Vote::new();
-        let mut answer = |&(a, b): &(f32, f32)| {
-            let candidates = vec![
-                Candidate { key: 'a', score: a },
-                Candidate { key: 'b', score: b },
-            ];
-            vote.add(Recognition::new(candidates, 1.0))
+        let mut answer = |&scores| {
+            vote.add(frame(scores))
                 .map_or('.', |steady| *steady.matched().unwrap_or(&'?'))
         };
         frames.iter().map(&mut answer).collect()
+    }
+
+    #[test]
+    fn a_lookalike_who_takes_the_seat_does_not_keep_the_last_sitters_name() {
+        let frames = [[(1.1, 0.0); 3].as_slice(), &[(0.82, 0.0); 9]].concat();
+        assert_eq!(answers(&frames), "..aaaaaaaa??");
+    }
+
+    #[test]
+    fn a_streak_counts_only_frames_that_show_the_match() {
+        let streaks = |frames: &[Option<f32>]| {
+            let mut vote = Vote::new();
+            let mut streak = |score: &Option<f32>| {
+                match score {
+                    Some(a) => drop(vote.add(frame((*a, 0.0)))),
+                    None => vote.miss(),
+                }
+                vote.streak()
+            };
+            Vec::from_iter(frames.iter().map(&mut streak))
+        };
+        let [a, near, stranger, no_face] = [Some(1.1), Some(0.6), Some(0.0), None];
+        assert_eq!(streaks(&[a, a, a, a, no_face, a]), [0, 0, 1, 2, 0, 1]);
+        assert_eq!(streaks(&[a, a, a, stranger, a]), [0, 0, 1, 0, 1]);
+        assert_eq!(streaks(&[a, a, a, near, near]), [0, 0, 1, 0, 0]);
     }
 
     #[test]

@@ -51,7 +51,7 @@ async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
 /// Runs alone in a process of its own, where its memory can be told from other tests'.
 #[test]
 #[ignore = "needs a minute"]
-fn a_thousand_faulty_sweeps_keep_no_wrong_frame_leave_no_light_on_and_do_not_grow() {
+fn a_thousand_faulty_sweeps_keep_no_wrong_frame_and_do_not_grow() {
     const ALONE: &str = "NINELIGHT_SOAK_ALONE";
     if std::env::var_os(ALONE).is_some() {
         return soak();
@@ -63,7 +63,7 @@ fn a_thousand_faulty_sweeps_keep_no_wrong_frame_leave_no_light_on_and_do_not_gro
     assert!(again.status().unwrap().success());
 }
 
-const FAULTS: [&str; 19] = [
+pub const FAULTS: [&str; 19] = [
     "lag",
     "glitches",
     "noisy-cable",
@@ -121,6 +121,7 @@ async fn soak() {
                     "{plants:?}"
                 );
             }
+            // `shoot` leaves its light on. The booth's own soak tests that lights go out.
             bench.acquisition.darken();
             shot.map(drop)
         };
@@ -135,7 +136,6 @@ async fn soak() {
         bench.witness.arrivals.lock().unwrap().clear();
         // Long enough for blocked writes to arrive, and for a pulled cable to be back.
         tokio::time::sleep(Duration::from_secs(2)).await;
-        bench.assert_goes_dark().await;
         if is_broken || bench.acquisition.dome.fault().is_some() {
             bench.reconnect().await;
         }

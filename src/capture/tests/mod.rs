@@ -1,7 +1,7 @@
 //! Tests of the flows, on the simulated rig and a paused clock.
 
 mod checks;
-mod endurance;
+pub mod endurance;
 mod faults;
 mod real_data;
 mod sweeps;

@@ -1,0 +1,131 @@
+//! Who is in the seat, frame by frame, and never from a frame that has grown old.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::time::{Instant, timeout};
+
+use super::face_tracker::FaceTracker;
+use crate::acquisition::Shot;
+use crate::capture::Setup;
+use crate::face::{Face, NoFace, Prompt};
+use crate::gallery::{GalleryError, Person, PersonId};
+use crate::matching::{Probe, Recognition, SharedIndex, Unusable, Vote};
+
+/// The gallery is stalled when it takes longer than this to answer. The sitter may have changed by
+/// then, so a later answer is thrown away.
+pub const STALLED_AFTER: Duration = Duration::from_millis(500);
+const NAMED_CANDIDATES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    /// Only where the face is.
+    Track,
+    Identify,
+}
+
+/// What the newest frame shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub face: Result<Face, Unusable>,
+    pub prompt: Option<Prompt>,
+    /// Once several frames have shown the same person.
+    pub recognition: Option<Recognition<PersonId>>,
+}
+
+impl Default for Sighting {
+    fn default() -> Self {
+        Self {
+            face: Err(NoFace::NotFound.into()),
+            prompt: None,
+            recognition: None,
+        }
+    }
+}
+
+/// The vote, and its answer with the records of the first few candidates.
+struct Ballot {
+    vote: Vote<PersonId>,
+    recognition: Option<Recognition<PersonId>>,
+    named: Vec<Person>,
+}
+
+pub struct LiveRecognizer {
+    pub tracker: FaceTracker,
+    index: SharedIndex,
+    ballot: Ballot,
+    /// A search that ran out of time. No other starts until it returns.
+    stalled: Option<JoinHandle<Result<Ballot, GalleryError>>>,
+}
+
+impl LiveRecognizer {
+    pub fn new(setup: &Arc<Setup>, index: &SharedIndex, mode: Mode) -> Self {
+        Self {
+            tracker: FaceTracker::new(setup, mode == Mode::Identify),
+            index: index.clone(),
+            ballot: Ballot::new(),
+            stalled: None,
+        }
+    }
+
+    pub fn sighting(&self) -> (Sighting, Vec<Person>) {
+        let sighting = Sighting {
+            face: self.tracker.face,
+            prompt: self.tracker.prompt,
+            recognition: self.ballot.recognition.clone(),
+        };
+        (sighting, self.ballot.named.clone())
+    }
+
+    /// Takes in one frame, and hands itself back.
+    pub async fn see(mut self, shot: Shot) -> Self {
+        let arrived = shot.arrived;
+        let probe;
+        (self.tracker, probe) = self.tracker.track(shot).await;
+        match probe {
+            Some(probe) => self.search(probe).await,
+            None if self.tracker.face.is_ok() => self.ballot.vote.miss(),
+            None => self.ballot = Ballot::new(),
+        }
+        tracing::trace!(latency = ?Instant::now() - arrived, "frame judged");
+        self
+    }
+
+    /// The ballot goes with the search, so a search that fails or stalls leaves a blank one.
+    async fn search(&mut self, probe: Probe) {
+        let ballot = std::mem::replace(&mut self.ballot, Ballot::new());
+        self.stalled.take_if(|search| search.is_finished());
+        if self.stalled.is_some() {
+            return;
+        }
+        let index = self.index.clone();
+        let mut search = spawn_blocking(move || ballot.count(&probe, &index));
+        match timeout(STALLED_AFTER, &mut search).await {
+            Ok(Ok(Ok(ballot))) => self.ballot = ballot,
+            // The gallery task's next refresh fails or stalls in the same way, and reports it.
+            Ok(_) => {}
+            Err(_) => self.stalled = Some(search),
+        }
+    }
+}
+
+impl Ballot {
+    fn new() -> Self {
+        Self {
+            vote: Vote::new(),
+            recognition: None,
+            named: Vec::new(),
+        }
+    }
+
+    fn count(mut self, probe: &Probe, index: &SharedIndex) -> Result<Self, GalleryError> {
+        self.recognition = self.vote.add(index.recognize(probe, None)?);
+        let candidates = self.recognition.iter().flat_map(|found| &found.candidates);
+        self.named = candidates
+            .take(NAMED_CANDIDATES)
+            .filter_map(|candidate| index.person(&candidate.key).ok()?)
+            .collect();
+        Ok(self)
+    }
+}
