@@ -1,7 +1,5 @@
 //! What can go wrong with the camera, and what to do about it.
 
-use super::Format;
-
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CameraError {
     #[error(
@@ -21,19 +19,29 @@ pub enum CameraError {
         "the camera cannot send {wanted} (its nearest is {nearest}): give rig.toml a format that \
          `ninelight devices` lists"
     )]
-    NoSuchFormat { wanted: String, nearest: Format },
-    #[error("the camera sends neither YUYV nor MJPEG: use an ordinary color USB webcam")]
+    NoSuchFormat { wanted: String, nearest: String },
+    #[error(
+        "the camera sends none of YUYV, UYVY, NV12, MJPEG, GREY and Y16 in a usable size: use an \
+         ordinary USB webcam"
+    )]
     NoKnownFormat,
-    #[error("the camera's exposure cannot be set: use a camera with manual exposure")]
+    #[error(
+        "the camera's exposure cannot be set: use a camera with manual exposure in the dome \
+         (this one still serves with --no-dome)"
+    )]
     NoExposure,
     #[error(
-        "the camera would not set its {control} to {wanted} (it has {kept}, and takes {least} \
-         to {most}): change it in rig.toml"
+        "the camera would not turn off its {0}: replug it, and if that fails use another camera \
+         in the dome (this one still serves with --no-dome)"
+    )]
+    StaysAutomatic(&'static str),
+    #[error(
+        "the camera would not set its {key} to {wanted} (it takes {least} to {most}): change \
+         `{key}` in rig.toml"
     )]
     Rejected {
-        control: &'static str,
+        key: &'static str,
         wanted: i32,
-        kept: i32,
         least: i32,
         most: i32,
     },

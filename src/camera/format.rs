@@ -1,43 +1,120 @@
-//! The formats that a camera offers, and choosing one exactly.
+//! The modes that a camera offers, and choosing one.
 //!
-//! nokhwa's own list changes the camera's format to read it, and takes 7.5 frames a second for 15.
+//! nokhwa's own list changes the camera's mode to read it, and leaves out fractional rates.
 
 use std::fmt;
 
 use nokhwa::utils::{CameraFormat, FrameFormat};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use v4l::frameinterval::FrameIntervalEnum;
 use v4l::framesize::FrameSizeEnum;
 use v4l::video::Capture;
-use v4l::{Device, FourCC};
+use v4l::{Device, FourCC, Fraction};
 
 use super::CameraError;
 use crate::rig::CameraSettings;
 
-/// In order of preference: JPEG blurs the fine shading that recognition rests on.
+/// A camera's rate may differ from the rig's by this share, so that 30 finds 29.97 or 30.5.
+const RATE_TOLERANCE: f32 = 0.02;
+/// Frames a second that a live picture needs, and that it gains little beyond.
+const USUAL_RATE: f32 = 30.0;
+
+/// In order of preference: color first, and JPEG blurs the fine shading that recognition rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Encoding {
     Yuyv,
+    Uyvy,
+    Nv12,
     Mjpeg,
+    Grey,
+    Y16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+impl Encoding {
+    const ALL: [Self; 6] = [
+        Self::Yuyv,
+        Self::Uyvy,
+        Self::Nv12,
+        Self::Mjpeg,
+        Self::Grey,
+        Self::Y16,
+    ];
+
+    pub(super) fn code(self) -> FourCC {
+        FourCC::new(match self {
+            Self::Yuyv => b"YUYV",
+            Self::Uyvy => b"UYVY",
+            Self::Nv12 => b"NV12",
+            Self::Mjpeg => b"MJPG",
+            Self::Grey => b"GREY",
+            Self::Y16 => b"Y16 ",
+        })
+    }
+
+    pub fn is_mono(self) -> bool {
+        matches!(self, Self::Grey | Self::Y16)
+    }
+
+    /// Whether black may be at 16, where the other encodings always have it at 0.
+    pub fn may_be_limited_range(self) -> bool {
+        matches!(self, Self::Yuyv | Self::Uyvy | Self::Nv12)
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_uppercase())
+    }
+}
+
+/// Exactly as the driver states it. In JSON it is a number, and a whole one where it can be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FrameRate {
+    pub frames: u32,
+    pub seconds: u32,
+}
+
+impl FrameRate {
+    /// To a hundredth of a frame.
+    pub fn near(fps: f32) -> Self {
+        Self {
+            frames: (100.0 * fps).round() as u32,
+            seconds: 100,
+        }
+    }
+
+    /// To a hundredth of a frame.
+    pub fn per_second(self) -> f64 {
+        (100.0 * f64::from(self.frames) / f64::from(self.seconds)).round() / 100.0
+    }
+}
+
+impl Serialize for FrameRate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.per_second() {
+            whole if whole.fract() == 0.0 => serializer.serialize_u32(whole as u32),
+            fraction => serializer.serialize_f64(fraction),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Format {
     pub encoding: Encoding,
     pub width: u32,
     pub height: u32,
-    pub fps: u32,
+    pub fps: FrameRate,
 }
 
 impl Format {
     /// Every one that this program can read, sorted.
     pub(super) fn offered_by(device: &Device) -> Vec<Self> {
         let mut formats = Vec::new();
-        for (encoding, code) in [(Encoding::Yuyv, b"YUYV"), (Encoding::Mjpeg, b"MJPG")] {
-            let code = FourCC::new(code);
-            for (width, height) in sizes(device, code) {
-                formats.extend(rates(device, code, width, height).map(|fps| Self {
+        for encoding in Encoding::ALL {
+            for (width, height) in sizes(device, encoding.code()) {
+                let rates = rates(device, encoding.code(), width, height);
+                formats.extend(rates.map(|fps| Self {
                     encoding,
                     width,
                     height,
@@ -45,47 +122,107 @@ impl Format {
                 }));
             }
         }
-        formats.sort();
+        formats.sort_by_key(|f| (f.encoding, f.width, f.height, thousandths(f.rate())));
         formats.dedup();
         formats
     }
 
+    pub fn rate(&self) -> f32 {
+        self.fps.per_second() as f32
+    }
+
+    /// The rig's size and rate, or else an error that names the nearest.
     pub(super) fn choose(offered: &[Self], rig: &CameraSettings) -> Result<Self, CameraError> {
-        let nearest = Self::nearest(offered, rig).ok_or(CameraError::NoKnownFormat)?;
-        if (nearest.width, nearest.height, nearest.fps) == (rig.width, rig.height, rig.fps) {
-            return Ok(nearest);
-        }
-        Err(CameraError::NoSuchFormat {
-            wanted: format!("{}x{} at {} fps", rig.width, rig.height, rig.fps),
-            nearest,
-        })
-    }
-
-    /// The one most like the rig's, in rate and size together.
-    pub fn nearest(offered: &[Self], rig: &CameraSettings) -> Option<Self> {
-        let apart = |a: u32, b: u32| (f64::from(a) / f64::from(b)).ln().abs();
         let distance = |format: &Self| {
-            apart(format.width, rig.width)
-                + apart(format.height, rig.height)
-                + apart(format.fps, rig.fps)
+            apart(format.width as f32, rig.width as f32)
+                + apart(format.height as f32, rig.height as f32)
+                + apart(format.rate(), rig.fps)
         };
-        let formats = offered.iter().copied();
-        formats.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.cmp(b)))
+        let fits = |format: &Self| {
+            (format.width, format.height) == (rig.width, rig.height)
+                && (format.rate() / rig.fps - 1.0).abs() <= RATE_TOLERANCE
+        };
+        let nearest = offered
+            .iter()
+            .min_by_key(|f| (!fits(f), distance(f), f.encoding));
+        match nearest.ok_or(CameraError::NoKnownFormat)? {
+            nearest if fits(nearest) => Ok(*nearest),
+            nearest => Err(CameraError::NoSuchFormat {
+                wanted: format!("{}x{} at {} fps", rig.width, rig.height, rig.fps),
+                nearest: nearest.to_string(),
+            }),
+        }
     }
 
-    pub(super) fn for_nokhwa(self) -> CameraFormat {
+    /// The mode for a new rig. The lens may be wide, so it has pixels to spare for a crop.
+    pub fn for_dome(offered: &[Self]) -> Option<Self> {
+        Self::best(offered, CameraSettings::LICENSE_HEIGHT, 1080)
+    }
+
+    /// The mode for a webcam on a desk, whose sitter is near.
+    pub(super) fn for_webcam(offered: &[Self]) -> Option<Self> {
+        Self::best(offered, 0, 720)
+    }
+
+    /// Of those that rig.toml can name: in color, high enough, and then as smooth as can be.
+    fn best(offered: &[Self], least_height: u32, ideal_height: u32) -> Option<Self> {
+        let usable = offered.iter().filter(|format| {
+            (160..=4096).contains(&format.width)
+                && (120..=4096).contains(&format.height)
+                && (5.0..=240.0).contains(&format.rate())
+        });
+        let shortfalls = |format: &&Self| {
+            (
+                format.encoding.is_mono(),
+                format.height < least_height,
+                [10.0, 15.0, 24.0].map(|rate| format.rate() < 0.99 * rate),
+                apart(format.height as f32, ideal_height as f32),
+                apart(format.rate(), USUAL_RATE),
+                format.encoding,
+            )
+        };
+        usable.min_by_key(shortfalls).copied()
+    }
+
+    /// The settings for this mode, with an exposure that fits in a frame.
+    pub fn settings(self, name: &str) -> CameraSettings {
+        let usual = CameraSettings::default();
+        CameraSettings {
+            name: name.to_owned(),
+            width: self.width,
+            height: self.height,
+            fps: self.rate(),
+            exposure_ms: usual.exposure_ms.min((1000.0 / self.rate()).floor()),
+            ..usual
+        }
+    }
+
+    /// `None` for an encoding that nokhwa does not know, or a fractional rate.
+    pub(super) fn for_nokhwa(self) -> Option<CameraFormat> {
         let encoding = match self.encoding {
             Encoding::Yuyv => FrameFormat::YUYV,
+            Encoding::Nv12 => FrameFormat::NV12,
             Encoding::Mjpeg => FrameFormat::MJPEG,
+            Encoding::Uyvy | Encoding::Grey | Encoding::Y16 => return None,
         };
-        CameraFormat::new_from(self.width, self.height, encoding, self.fps)
+        let format = CameraFormat::new_from(self.width, self.height, encoding, self.fps.frames);
+        (self.fps.seconds == 1).then_some(format)
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}x{} at {} fps", self.width, self.height, self.fps)
+        write!(f, "{}x{} at {} fps", self.width, self.height, self.rate())
     }
+}
+
+/// A number that can be sorted by.
+fn thousandths(number: f32) -> u32 {
+    (1000.0 * number) as u32
+}
+
+fn apart(a: f32, b: f32) -> u32 {
+    thousandths((a / b).ln().abs().min(1000.0))
 }
 
 fn sizes(device: &Device, code: FourCC) -> impl Iterator<Item = (u32, u32)> {
@@ -96,45 +233,70 @@ fn sizes(device: &Device, code: FourCC) -> impl Iterator<Item = (u32, u32)> {
     })
 }
 
-/// Whole numbers of frames a second, as nokhwa can open no others.
-fn rates(device: &Device, code: FourCC, width: u32, height: u32) -> impl Iterator<Item = u32> {
+fn rates(
+    device: &Device,
+    code: FourCC,
+    width: u32,
+    height: u32,
+) -> impl Iterator<Item = FrameRate> {
+    let rate = |interval: Fraction| FrameRate {
+        frames: interval.denominator,
+        seconds: interval.numerator,
+    };
     let intervals = device.enum_frameintervals(code, width, height);
     let intervals = intervals.unwrap_or_default().into_iter();
-    intervals
-        .map(|interval| match interval.interval {
-            FrameIntervalEnum::Discrete(seconds) => seconds,
-            FrameIntervalEnum::Stepwise(seconds) => seconds.min,
-        })
-        .filter(|seconds| seconds.numerator == 1)
-        .map(|seconds| seconds.denominator)
+    let rates = intervals.flat_map(move |interval| match interval.interval {
+        FrameIntervalEnum::Discrete(interval) => vec![rate(interval)],
+        FrameIntervalEnum::Stepwise(range) => vec![rate(range.min), rate(range.max)],
+    });
+    rates.filter(|rate| rate.frames > 0 && rate.seconds > 0)
 }
 
 #[cfg(test)]
 mod tests {
     use super::{Encoding::*, *};
 
-    fn format(encoding: Encoding, width: u32, height: u32, fps: u32) -> Format {
+    fn format(encoding: Encoding, width: u32, height: u32, fps: f32) -> Format {
         Format {
             encoding,
             width,
             height,
-            fps,
+            fps: FrameRate::near(fps),
         }
     }
 
     #[test]
     fn the_exact_format_is_chosen_uncompressed_if_it_can_be() {
         let rig = CameraSettings::default();
-        let (plain, jpeg) = (format(Yuyv, 640, 480, 30), format(Mjpeg, 640, 480, 30));
-        let slow = format(Yuyv, 640, 480, 15);
+        let (plain, jpeg) = (format(Yuyv, 640, 480, 30.0), format(Mjpeg, 640, 480, 30.0));
+        let (slow, odd) = (format(Yuyv, 640, 480, 15.0), format(Yuyv, 640, 480, 30.5));
         assert_eq!(Format::choose(&[jpeg, slow, plain], &rig), Ok(plain));
-        assert_eq!(Format::choose(&[slow, jpeg], &rig), Ok(jpeg));
+        assert_eq!(Format::choose(&[slow, odd, jpeg], &rig), Ok(jpeg));
+        assert_eq!(Format::choose(&[slow, odd], &rig), Ok(odd));
     }
 
     #[test]
     fn a_near_format_is_named_but_never_taken() {
-        let offered = [format(Yuyv, 1920, 1080, 5), format(Yuyv, 800, 600, 30)];
+        let offered = [format(Yuyv, 1920, 1080, 5.0), format(Yuyv, 800, 600, 30.0)];
         let error = Format::choose(&offered, &CameraSettings::default()).unwrap_err();
         assert!(error.to_string().contains("nearest is 800x600 at 30 fps"));
+    }
+
+    #[test]
+    fn a_new_rig_gets_a_picture_high_enough_for_a_license_and_then_a_smooth_one() {
+        let mut offered = vec![format(Yuyv, 2592, 1944, 1.5), format(Yuyv, 640, 480, 30.0)];
+        for better in [
+            format(Yuyv, 1920, 1080, 5.0),
+            format(Yuyv, 800, 600, 20.0),
+            format(Mjpeg, 1280, 720, 120.0),
+            format(Mjpeg, 1920, 1080, 60.0),
+            format(Mjpeg, 1920, 1080, 30.0),
+        ] {
+            assert_ne!(Format::for_dome(&offered), Some(offered[0]));
+            offered.push(better);
+            assert_eq!(Format::for_dome(&offered), Some(better));
+            let settings = better.settings("camera");
+            assert!(settings.exposure() <= settings.frame_period());
+        }
     }
 }

@@ -3,9 +3,11 @@
 mod controls;
 mod decode;
 mod error;
+mod exposure;
 mod format;
 mod listing;
 mod node;
+mod source;
 mod stream;
 #[cfg(test)]
 mod virtual_camera;
@@ -19,9 +21,10 @@ use image::RgbImage;
 use tokio::time::{Instant, timeout_at};
 
 pub use error::CameraError;
-pub use format::{Encoding, Format};
+pub use exposure::{ExposureTracker, ReadBack};
+pub use format::{Encoding, Format, FrameRate};
 pub use listing::{Listed, list};
-pub use webcam::open;
+pub use webcam::{open, open_automatic};
 
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, CameraError>> + Send + 'a>>;
 
@@ -39,8 +42,9 @@ pub trait Camera: Send {
     /// [`CameraError::Damaged`]. Waits for ever on a stalled camera. Safe to cancel.
     fn next_frame(&mut self) -> Pending<'_, Frame>;
 
-    /// Sets the exposure time nearest to this that the camera has, and gives it as read back.
-    /// Frames already on their way keep the old one.
+    /// Sets an exposure time near this one, and gives the one that the camera says it kept, which
+    /// may be most of a stop away. Asking for that one gives it again. Frames already on their way
+    /// keep the old exposure.
     fn set_exposure(&mut self, exposure: Duration) -> Pending<'_, Duration>;
 
     fn exposure_range(&self) -> RangeInclusive<Duration>;

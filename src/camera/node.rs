@@ -7,9 +7,12 @@ use nix::errno::Errno;
 use nix::libc::POLLIN;
 use v4l::Device;
 use v4l::buffer::Type;
-use v4l::v4l_sys::{V4L2_BUF_FLAG_DONE, V4L2_BUF_FLAG_ERROR, v4l2_buffer, v4l2_queryctrl};
+use v4l::capability::Flags;
+use v4l::v4l_sys::{
+    V4L2_BUF_FLAG_DONE, V4L2_BUF_FLAG_ERROR, v4l2_buffer, v4l2_queryctrl, v4l2_querymenu,
+};
 use v4l::v4l2::ioctl;
-use v4l::v4l2::vidioc::{VIDIOC_QUERYBUF, VIDIOC_QUERYCTRL};
+use v4l::v4l2::vidioc::{VIDIOC_QUERYBUF, VIDIOC_QUERYCTRL, VIDIOC_QUERYMENU};
 
 use super::CameraError;
 
@@ -17,7 +20,7 @@ pub struct Node {
     pub device: Device,
     /// The N of /dev/videoN, which is all that nokhwa opens by.
     pub index: u32,
-    name: String,
+    pub name: String,
 }
 
 impl Node {
@@ -34,6 +37,12 @@ impl Node {
             index,
             name: name.to_owned(),
         })
+    }
+
+    /// Most webcams have a second node, for metadata.
+    pub fn sends_pictures(&self) -> bool {
+        let kind = self.device.query_caps();
+        kind.is_ok_and(|kind| kind.capabilities.contains(Flags::VIDEO_CAPTURE))
     }
 
     /// Whether a frame, or an error, is ready within this time.
@@ -73,6 +82,16 @@ impl Node {
         }
     }
 
+    pub fn has_menu_entry(&self, id: u32, index: u32) -> bool {
+        // SAFETY: as for a buffer.
+        unsafe {
+            let mut entry: v4l2_querymenu = std::mem::zeroed();
+            (entry.id, entry.index) = (id, index);
+            let file = self.device.handle().fd();
+            ioctl(file, VIDIOC_QUERYMENU, (&raw mut entry).cast()).is_ok()
+        }
+    }
+
     pub fn explain(&self, error: impl ToString) -> CameraError {
         explain(&self.name, &error.to_string())
     }
@@ -90,6 +109,9 @@ fn explain(name: &str, cause: &str) -> CameraError {
         CameraError::Busy { device }
     } else if is(Errno::ENODEV) {
         CameraError::Unplugged
+    } else if is(Errno::ENOSPC) {
+        let cause = "its USB bus has too little bandwidth left for this mode".into();
+        CameraError::Unusable { device, cause }
     } else {
         let cause = cause.to_owned();
         CameraError::Unusable { device, cause }

@@ -1,74 +1,117 @@
-//! The blocking side of a real camera: nokhwa's stream, on a thread that drains it all the time.
+//! The blocking side of a real camera: its stream, on a thread that drains it all the time.
 //!
 //! The driver fills four buffers and then waits, so a stream that is left alone turns stale.
 
 use std::ops::RangeInclusive;
 use std::sync::mpsc::{Receiver, TryRecvError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
-use nokhwa::utils::{ApiBackend, CameraIndex, RequestedFormat, RequestedFormatType};
 use tokio::sync::{broadcast, oneshot};
 use tokio::time::Instant;
+use tracing::{info, warn};
 use v4l::video::Capture;
 
-use super::decode::Layout;
+use super::decode::Decoder;
 use super::node::Node;
+use super::source::FrameSource;
 use super::{CameraError, Format, Frame, controls};
 use crate::rig::CameraSettings;
 
-/// nokhwa would wait for ever for a frame, so it is asked only once one is ready.
-const LOOK_UP_EVERY: Duration = Duration::from_millis(50);
+/// How long to wait for a frame before looking for a request.
+const POLL: Duration = Duration::from_millis(50);
 /// Bounds the harm from a driver that stamps frames by some other clock.
 const OLDEST_STAMP: Duration = Duration::from_secs(1);
+/// Frames closer together than this are not decoded, so 60 or 120 a second cost what 30 or 40 do.
+const LEAST_SPACING: Duration = Duration::from_millis(22);
 
 pub type Frames = broadcast::Sender<Result<Frame, CameraError>>;
-pub type SetExposure = (Duration, oneshot::Sender<Result<Duration, CameraError>>);
+/// An exposure to write, if any, and where to send the read-back.
+pub type ExposureRequest = (
+    Option<Duration>,
+    oneshot::Sender<Result<Duration, CameraError>>,
+);
+
+/// What to open a camera for.
+pub enum Usage {
+    /// In exactly the rig's mode, with its settings locked.
+    Dome(Box<CameraSettings>),
+    /// The camera of this name in a mode that suits it, with its automatic modes on.
+    Automatic(String),
+}
 
 pub struct Stream {
-    camera: nokhwa::Camera,
+    source: FrameSource,
     node: Node,
-    layout: Layout,
-    pub exposures: RangeInclusive<Duration>,
+    decoder: Decoder,
+    /// When the last frame that was decoded arrived, if frames come faster than they are needed.
+    last_decoded: Option<Instant>,
+    is_fast: bool,
+    /// `None` if the exposure cannot be set, or is left to the camera.
+    pub exposures: Option<RangeInclusive<Duration>>,
 }
 
 impl Stream {
-    pub fn start(rig: &CameraSettings) -> Result<Self, CameraError> {
-        let node = Node::open(&rig.name)?;
-        let format = Format::choose(&Format::offered_by(&node.device), rig)?;
-        let mut camera = open_exactly(node.index, format).map_err(|e| node.explain(e))?;
-        let granted = node.device.format().map_err(|e| node.explain(e))?;
-        // Buffers are claimed before any setting is touched, so a camera in use is left alone.
-        camera.open_stream().map_err(|e| node.explain(e))?;
-        // Some cameras forget their settings when streaming starts, which the first frame does.
-        camera.frame_raw().map_err(|e| node.explain(e))?;
-        controls::lock(&node, rig)?;
-
-        let mut stream = Self {
-            layout: Layout::new(format.encoding, &granted),
-            exposures: rig.exposure()..=rig.exposure(),
-            camera,
-            node,
+    pub fn start(usage: &Usage, patience: Duration) -> Result<Self, CameraError> {
+        let node = Node::open(match usage {
+            Usage::Dome(rig) => &rig.name,
+            Usage::Automatic(name) => name,
+        })?;
+        let offered = Format::offered_by(&node.device);
+        let (format, settings) = match usage {
+            Usage::Dome(rig) => (Format::choose(&offered, rig)?, (**rig).clone()),
+            Usage::Automatic(name) => {
+                let format = Format::for_webcam(&offered).ok_or(CameraError::NoKnownFormat)?;
+                (format, format.settings(name))
+            }
         };
-        if let Ok(range) = controls::exposure_range(&stream.node) {
-            let (least, most) = range.into_inner();
-            stream.exposures = least..=most.min(rig.frame_period()).max(least);
-            stream.set_exposure(rig.exposure())?;
-        }
-        Ok(stream)
+        let (node, source) = FrameSource::start(node, format, patience)?;
+        let by_nokhwa = matches!(source, FrameSource::Nokhwa(_));
+        info!(device = node.name, encoding = %format.encoding, %format, by_nokhwa, "camera streaming");
+
+        // Only now, as some cameras forget their settings when streaming starts.
+        let exposures = match usage {
+            Usage::Dome(rig) => {
+                controls::lock(&node, rig)?;
+                controls::exposure_range(&node, rig.frame_period()).ok()
+            }
+            Usage::Automatic(_) => {
+                controls::unlock(&node);
+                None
+            }
+        };
+        let layout = node.device.format().map_err(|e| node.explain(e))?;
+        Ok(Self {
+            decoder: Decoder::new(
+                format.encoding,
+                &layout,
+                settings.size(),
+                settings.full_range,
+            ),
+            last_decoded: None,
+            is_fast: settings.frame_period() < LEAST_SPACING,
+            source,
+            node,
+            exposures,
+        })
     }
 
     /// Runs until the requests' sender is dropped or the camera fails.
-    pub fn drain(mut self, requests: &Receiver<SetExposure>, frames: &Frames) {
+    pub fn drain(mut self, requests: &Receiver<ExposureRequest>, frames: &Frames) {
         loop {
             match requests.try_recv() {
-                Ok((exposure, reply)) => _ = reply.send(self.set_exposure(exposure)),
+                Ok((Some(exposure), reply)) => _ = reply.send(self.set_exposure(exposure)),
+                Ok((None, reply)) => _ = reply.send(controls::read_exposure(&self.node)),
                 Err(TryRecvError::Disconnected) => return,
                 Err(TryRecvError::Empty) => {}
             }
-            if self.node.is_ready(LOOK_UP_EVERY) {
-                let frame = self.read();
-                let goes_on = matches!(frame, Ok(_) | Err(CameraError::Damaged));
-                if frames.send(frame).is_err() || !goes_on {
+            if self.node.is_ready(POLL)
+                && let Some(frame) = self.read().transpose()
+            {
+                let failure = frame.as_ref().err().filter(|e| **e != CameraError::Damaged);
+                let failed = failure
+                    .inspect(|error| warn!(%error, "camera failed"))
+                    .is_some();
+                if frames.send(frame).is_err() || failed {
                     return;
                 }
             }
@@ -76,33 +119,27 @@ impl Stream {
     }
 
     fn set_exposure(&self, exposure: Duration) -> Result<Duration, CameraError> {
-        let exposure = exposure.clamp(*self.exposures.start(), *self.exposures.end());
+        self.exposures.as_ref().ok_or(CameraError::NoExposure)?;
         controls::set_exposure(&self.node, exposure)
     }
 
     /// Dated by the driver's stamp: a frame that waited in a buffer must not pass for a new one.
-    fn read(&mut self) -> Result<Frame, CameraError> {
-        let flagged = self.node.is_next_damaged();
-        let buffer = self.camera.frame().map_err(|e| self.node.explain(e))?;
-        let now = Instant::now();
-        let age = buffer
-            .capture_timestamp()
-            .and_then(|stamp| SystemTime::now().duration_since(UNIX_EPOCH + stamp).ok());
-        let pixels = self.layout.decode(buffer.buffer());
-        Ok(Frame {
-            pixels: pixels.filter(|_| !flagged).ok_or(CameraError::Damaged)?,
-            arrived: now - age.unwrap_or_default().min(OLDEST_STAMP),
-        })
+    /// `None` for a frame that is not needed.
+    fn read(&mut self) -> Result<Option<Frame>, CameraError> {
+        self.source.next(&self.node, |raw| {
+            let arrived = Instant::now() - raw.age.unwrap_or_default().min(OLDEST_STAMP);
+            if self
+                .last_decoded
+                .is_some_and(|last| (last..last + LEAST_SPACING).contains(&arrived))
+            {
+                return Ok(None);
+            }
+            if raw.flagged {
+                return Err(CameraError::Damaged);
+            }
+            let pixels = self.decoder.decode(raw.bytes).ok_or(CameraError::Damaged)?;
+            self.last_decoded = self.is_fast.then_some(arrived);
+            Ok(Some(Frame { pixels, arrived }))
+        })?
     }
-}
-
-fn open_exactly(index: u32, format: Format) -> Result<nokhwa::Camera, nokhwa::NokhwaError> {
-    let format = format.for_nokhwa();
-    let encodings = [format.format()];
-    let request = RequestedFormat::with_formats(RequestedFormatType::Exact(format), &encodings);
-    let open = || {
-        nokhwa::Camera::with_backend(CameraIndex::Index(index), request, ApiBackend::Video4Linux)
-    };
-    // A new size may reset the frame rate, which nokhwa sets only if it was wrong beforehand.
-    open().or_else(|_| open())
 }

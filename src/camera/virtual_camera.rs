@@ -8,7 +8,10 @@ use v4l::control::{Control, Value};
 use v4l::video::Capture;
 use v4l::{Device, FourCC};
 
-use super::{Camera, CameraError, Frame, open};
+use super::decode::Decoder;
+use super::node::Node;
+use super::source::FrameSource;
+use super::{Camera, CameraError, Encoding, Format, Frame, open};
 use crate::rig::CameraSettings;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -48,7 +51,7 @@ fn rig(index: usize) -> CameraSettings {
         name: format!("/dev/video{index}"),
         width: 320,
         height: 180,
-        fps: 15,
+        fps: 15.0,
         ..CameraSettings::default()
     }
 }
@@ -75,11 +78,11 @@ fn assert_shows(frame: &Frame, color: [u8; 3]) {
 #[ignore = "needs vivid, which .ci/camera provides"]
 async fn the_format_is_exactly_the_rigs_or_refused() {
     let vivid = Vivid::new(0);
-    for (width, height, fps) in [(640, 480, 10), (320, 180, 30), (640, 360, 30)] {
+    for (width, height, fps) in [(640, 480, 10), (320, 180, 30), (640, 360, 30_u32)] {
         let rig = CameraSettings {
             width,
             height,
-            fps,
+            fps: fps as f32,
             ..rig(0)
         };
         let frame = open(&rig, TIMEOUT).await.unwrap().frame().await.unwrap();
@@ -87,7 +90,11 @@ async fn the_format_is_exactly_the_rigs_or_refused() {
         assert_eq!(vivid.0.format().unwrap().fourcc, FourCC::new(b"YUYV"));
         assert_eq!(vivid.0.params().unwrap().interval.denominator, fps);
     }
-    let refusal = refusal(CameraSettings { fps: 16, ..rig(0) }).await;
+    let refusal = refusal(CameraSettings {
+        fps: 16.0,
+        ..rig(0)
+    })
+    .await;
     assert!(refusal.to_string().contains("nearest is 320x180 at 15 fps"));
 }
 
@@ -96,11 +103,13 @@ async fn the_format_is_exactly_the_rigs_or_refused() {
 async fn controls_are_locked_and_read_back() {
     let vivid = Vivid::new(0);
     vivid.set("Gain, Automatic", 1);
+    vivid.set("Brightness", 200);
     let mut camera = open(&CameraSettings { gain: 77, ..rig(0) }, TIMEOUT)
         .await
         .unwrap();
     assert_eq!(vivid.get("Gain, Automatic"), Value::Boolean(false));
     assert_eq!(vivid.get("Gain"), Value::Integer(77));
+    assert_eq!(vivid.get("Brightness"), Value::Integer(128));
 
     let set = camera.set_exposure(Duration::from_millis(5)).await;
     assert_eq!(set, Err(CameraError::NoExposure));
@@ -111,7 +120,11 @@ async fn controls_are_locked_and_read_back() {
         ..rig(0)
     })
     .await;
-    assert!(refusal.to_string().contains("gain to 999 (it has 255"));
+    assert!(
+        refusal
+            .to_string()
+            .contains("gain to 999 (it takes 0 to 255")
+    );
 }
 
 #[tokio::test]
@@ -207,4 +220,59 @@ async fn an_unplug_is_named_and_a_stable_name_follows_the_camera_back() {
     assert!(matches!(gone, CameraError::NotFound { .. }), "{gone}");
     symlink("/dev/video3", &link).unwrap();
     open(&rig, TIMEOUT).await.unwrap().frame().await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs vivid, which .ci/camera provides"]
+async fn a_camera_that_stalls_on_opening_is_let_go() {
+    let vivid = Vivid::new(1);
+    vivid.set("Percentage of Dropped Buffers", 100);
+    assert_eq!(refusal(rig(1)).await, CameraError::Stalled);
+    // Were it still held, this would find it busy.
+    assert_eq!(refusal(rig(1)).await, CameraError::Stalled);
+    vivid.set("Percentage of Dropped Buffers", 0);
+    open(&rig(1), TIMEOUT).await.unwrap().frame().await.unwrap();
+}
+
+#[test]
+#[ignore = "needs vivid, which .ci/camera provides"]
+fn each_uncompressed_encoding_streams_and_shows_the_same_gray() {
+    let vivid = Vivid::new(1);
+    vivid.set("Test Pattern", BARS);
+    vivid.set("Quantization", 2);
+    let offered = Format::offered_by(&Node::open(&rig(1).name).unwrap().device);
+    use Encoding::*;
+    for (encoding, by_nokhwa) in [
+        (Yuyv, true),
+        (Uyvy, false),
+        (Nv12, true),
+        (Grey, false),
+        (Y16, false),
+    ] {
+        let of_encoding: Vec<_> = offered
+            .iter()
+            .filter(|f| f.encoding == encoding)
+            .copied()
+            .collect();
+        let format = Format::choose(&of_encoding, &rig(1)).unwrap();
+        let (node, mut source) =
+            FrameSource::start(Node::open(&rig(1).name).unwrap(), format, TIMEOUT).unwrap();
+        assert_eq!(
+            matches!(source, FrameSource::Nokhwa(_)),
+            by_nokhwa,
+            "{encoding:?}"
+        );
+        let mut decoder = Decoder::new(encoding, &node.device.format().unwrap(), (320, 180), false);
+        let pixels = source
+            .next(&node, |raw| decoder.decode(raw.bytes))
+            .unwrap()
+            .unwrap();
+        assert_shows(
+            &Frame {
+                pixels,
+                arrived: Instant::now(),
+            },
+            [191; 3],
+        );
+    }
 }

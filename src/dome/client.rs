@@ -35,6 +35,7 @@ impl Dome {
     pub async fn connect(link: Box<dyn Link>, gap: Duration) -> Result<Self, DomeError> {
         let mut session = Session::new(link);
         let limits = session.greet().await?;
+        tracing::info!(?limits, "the board greeted");
         let (mut lease_task, fault) = LeaseTask::new(session, gap.max(limits.gap()));
         lease_task.release().await;
         let (requests, inbox) = mpsc::unbounded_channel();
@@ -104,7 +105,7 @@ impl Dome {
 
     async fn request<T>(&self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T, DomeError> {
         let (reply, answer) = oneshot::channel();
-        // A keeper that has gone drops the reply, which is seen below.
+        // A lease task that has ended drops the reply, which is seen below.
         let _ = self.requests.send(request(reply));
         answer.await.unwrap_or(Err(DomeError::Unplugged))
     }

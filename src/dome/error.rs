@@ -1,9 +1,10 @@
 //! What can go wrong with the light board, and what to do about it.
 
+use super::brltty::BRLTTY_REMEDY;
 use super::protocol::{Halt, VERSION};
 use crate::rig::Channel;
 
-const REFLASH: &str = "flash it with `make -C firmware flash PORT=<its port>`";
+const REFLASH: &str = "flash it with `ninelight firmware flash`";
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum DomeError {
@@ -12,6 +13,8 @@ pub enum DomeError {
          and put its port in rig.toml"
     )]
     NotFound { port: String },
+    #[error("no light board at {port}, and if it is plugged in {BRLTTY_REMEDY}")]
+    Brltty { port: String },
     #[error(
         "no permission to open {port}: run `sudo usermod -aG dialout $USER`, then log in again"
     )]
@@ -31,7 +34,9 @@ pub enum DomeError {
     WrongFirmware(u16),
     #[error("the light board was unplugged: check its USB cable")]
     Unplugged,
-    #[error("the light board stopped answering, and goes dark by itself: check its USB cable")]
+    #[error(
+        "the light board stopped answering, and goes dark by itself: unplug its USB cable, and plug it in again"
+    )]
     Silent,
     #[error("the light board restarted: try again, and if it recurs check its cable and supply")]
     Restarted,

@@ -146,6 +146,7 @@ impl LeaseTask {
     }
 
     fn hold(&mut self, lights: Lights) -> Lit {
+        tracing::debug!(mask = lights.0, "lights on");
         let (held, dropped) = oneshot::channel();
         self.held = Some(Held { lights, dropped });
         Lit {
@@ -206,6 +207,9 @@ impl LeaseTask {
     /// A stop outranks all but an unplug, since other faults may be cleared with nobody asking.
     fn fail(&mut self, error: DomeError) {
         self.held = None;
+        if self.sound().as_ref() != Err(&error) {
+            tracing::warn!(%error, "board fault");
+        }
         if self.sound() != Err(DomeError::Stopped) || error == DomeError::Unplugged {
             self.fault.send_replace(Some(error));
         }

@@ -3,6 +3,7 @@
 //! firmware/PROTOCOL.md is the specification. A [`Dome`] talks over any [`Link`], so the serial
 //! port and the simulated board sit beneath the same code.
 
+mod brltty;
 mod client;
 mod error;
 mod lease_task;
@@ -14,9 +15,10 @@ mod session;
 #[cfg(test)]
 mod tests;
 
+pub use brltty::{BRLTTY_REMEDY, brltty_is_suspected};
 pub use client::{Dome, Lit};
 pub use error::DomeError;
 pub use lights::Lights;
 pub use link::{Link, Received};
 pub use protocol::Limits;
-pub use serial::{open_port, ports};
+pub use serial::{find_port, open_port, ports};

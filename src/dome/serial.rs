@@ -11,7 +11,7 @@ use serialport::{ClearBuffer, SerialPort, SerialPortInfo, SerialPortType};
 use tokio::sync::mpsc;
 
 use super::protocol::BAUD;
-use super::{DomeError, Link, Received};
+use super::{DomeError, Link, Received, brltty_is_suspected};
 
 /// How often the reading thread looks up to see whether the link has been dropped.
 const READ_TIMEOUT: Duration = Duration::from_millis(20);
@@ -44,7 +44,7 @@ fn describe(port: SerialPortInfo) -> Port {
         _ => None,
     };
     Port {
-        problem: reach(&port.port_name).err(),
+        problem: find_port(&port.port_name).err(),
         path: port.port_name,
         usb,
     }
@@ -58,7 +58,8 @@ struct SerialLink {
 
 /// Opens a port for this program alone. That resets most Arduinos, so keep it open.
 pub fn open_port(path: &str) -> Result<Box<dyn Link>, DomeError> {
-    reach(path)?;
+    find_port(path)?;
+    tracing::info!(path, "opening the board's port");
     let explain = |error| explain(path, error);
     let mut port = serialport::new(path, BAUD)
         .timeout(READ_TIMEOUT)
@@ -76,9 +77,11 @@ pub fn open_port(path: &str) -> Result<Box<dyn Link>, DomeError> {
     }))
 }
 
-fn reach(path: &str) -> Result<(), DomeError> {
+/// Checks that a port is there and allowed, without opening it.
+pub fn find_port(path: &str) -> Result<(), DomeError> {
     let port = path.to_owned();
     match access(path, AccessFlags::R_OK | AccessFlags::W_OK) {
+        Err(Errno::ENOENT) if brltty_is_suspected() => Err(DomeError::Brltty { port }),
         Err(Errno::ENOENT) => Err(DomeError::NotFound { port }),
         Err(Errno::EACCES) => Err(DomeError::Forbidden { port }),
         _ => Ok(()),

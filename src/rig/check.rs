@@ -3,7 +3,7 @@
 use toml_edit::{Document, Item};
 
 use super::mistake::{Mistake, explain, line_at};
-use super::{Channel, Rig, Timing};
+use super::{Backdrop, Channel, Rig, Timing};
 
 const FORMAT: i64 = 1;
 pub(super) const MAX_LIGHTS: usize = 1000;
@@ -15,6 +15,7 @@ const RANGES: &[(&str, &str, f64, f64)] = &[
     ("camera", "width", 160.0, 4096.0),
     ("camera", "height", 120.0, 4096.0),
     ("camera", "fps", 5.0, 240.0),
+    ("camera", "crop", 120.0, 4096.0),
     ("camera", "exposure_ms", 0.1, 200.0),
     ("camera", "gain", 0.0, 65535.0),
     ("camera", "white_balance_kelvin", 2000.0, 10000.0),
@@ -65,6 +66,9 @@ pub(super) fn parse(text: &str, purpose: Purpose) -> Result<Rig, Vec<Mistake>> {
     review.ranges();
     review.settings(&rig);
     review.lights(&rig, purpose);
+    if purpose == Purpose::Board {
+        review.backdrop(&rig);
+    }
     review.calibration(&rig);
     review.verdict()?;
     Ok(rig)
@@ -197,7 +201,19 @@ impl<'a> Review<'a> {
         if !self.mistakes.is_empty() {
             return;
         }
-        let frame_ms = 1000.0 / camera.fps as f32;
+        let frame_ms = 1000.0 / camera.fps;
+        if let Some([width, height]) = camera.crop
+            && (width > camera.width || height > camera.height)
+        {
+            self.note(
+                self.line("camera", 0, "crop"),
+                format!(
+                    "the crop is larger than the {}x{} frame",
+                    camera.width, camera.height
+                ),
+                "remove `crop`, then run `ninelight calibrate sphere --save`",
+            );
+        }
         if camera.exposure_ms > frame_ms {
             self.note(
                 self.line("camera", 0, "exposure_ms"),
@@ -263,6 +279,27 @@ impl<'a> Review<'a> {
                 format!("keep at most {most} lights, on channels 1 to {most}"),
             );
         }
+    }
+
+    fn backdrop(&mut self, rig: &Rig) {
+        let Some(Backdrop { channel }) = rig.backdrop else {
+            return;
+        };
+        let fault = if !channel.is_on_board() {
+            "the board does not have"
+        } else if rig.lights.iter().any(|light| light.channel == channel) {
+            "a light uses"
+        } else {
+            return;
+        };
+        self.note(
+            self.line("backdrop", 0, "channel"),
+            format!("the backdrop is on channel {channel}, which {fault}"),
+            format!(
+                "give it a free channel up to {}, or remove [backdrop]",
+                Channel::ON_BOARD
+            ),
+        );
     }
 
     fn calibration(&mut self, rig: &Rig) {

@@ -14,7 +14,27 @@ use crate::atomic_file::AtomicFile;
 const CALIBRATION_HEADING: &str = "\n# Written by `ninelight calibrate`. `ninelight calibrate undo` brings back the one before.\n";
 
 impl RigFile {
+    /// The built-in file's text, comments and all, for these devices.
+    pub fn starter(rig: &Rig) -> String {
+        let (mut document, camera) = (parsed(&Self::built_in().text), &rig.camera);
+        let number = |number: f32| match number.fract() == 0.0 {
+            true => toml_edit::value(number as i64),
+            false => toml_edit::value(rounded(number, 2)),
+        };
+        document["board"]["port"] = toml_edit::value(&rig.board.port);
+        document["camera"]["name"] = toml_edit::value(&camera.name);
+        document["camera"]["width"] = number(camera.width as f32);
+        document["camera"]["height"] = number(camera.height as f32);
+        document["camera"]["fps"] = number(camera.fps);
+        document["camera"]["full_range"] = toml_edit::value(camera.full_range);
+        document["camera"]["exposure_ms"] = toml_edit::value(rounded(camera.exposure_ms, 1));
+        document["timing"]["settle_ms"] = number(rig.timing.settle_ms as f32);
+        set_crop(&mut document, camera.crop);
+        document.to_string()
+    }
+
     /// This file's text with other lights, on channels from 1 up, and so with no calibration.
+    /// The backdrop goes too, if a light takes its channel.
     pub fn with_lights(&self, lights: &[Direction]) -> Result<String, RigError> {
         let mut text = String::new();
         for (channel, light) in (1..).zip(lights) {
@@ -24,8 +44,12 @@ impl RigFile {
                 "\n[[light]]\nchannel = {channel}\npolar = {polar}\naround = {around}\n"
             );
         }
+        let backdrop = self.parse()?.backdrop;
         self.edited(|document| {
             document.remove("calibration");
+            if backdrop.is_some_and(|backdrop| backdrop.channel.index() < lights.len()) {
+                document.remove("backdrop");
+            }
             // The comment above the first light is about them all. The others' no longer apply.
             if let Some(old) = document["light"].as_array_of_tables_mut() {
                 (1..old.len()).rev().for_each(|nth| _ = old.remove(nth));
@@ -34,7 +58,7 @@ impl RigFile {
         })
     }
 
-    /// Saves the calibration and the margin of `measured` under a new id, which it gives. The file
+    /// Saves the calibration, margin and crop of `measured` under a new id, which it gives. The file
     /// as it was is kept beside it, for [`Self::undo_calibration`].
     pub fn save_calibration(
         &mut self,
@@ -66,7 +90,7 @@ impl RigFile {
         Ok(id)
     }
 
-    /// Brings back the calibration and margin from before the last save. Other edits stay.
+    /// Brings back the calibration, margin and crop from before the last save. Other edits stay.
     pub fn undo_calibration(&mut self) -> Result<(), RigError> {
         let (Some(path), Some(calibration)) = (self.path.clone(), self.parse()?.calibration) else {
             return Err(RigError::NothingToUndo { file: self.name() });
@@ -83,9 +107,12 @@ impl RigFile {
 
     /// Checked, so that no save leaves a file that cannot be read.
     fn calibrated_as(&self, rig: &Rig, path: &Path) -> Result<Self, RigError> {
-        let settle_changed = self.parse()?.timing.settle_ms != rig.timing.settle_ms;
+        let old = self.parse()?;
         let text = self.edited(|document| {
-            if settle_changed {
+            if old.camera.crop != rig.camera.crop {
+                set_crop(document, rig.camera.crop);
+            }
+            if old.timing.settle_ms != rig.timing.settle_ms {
                 let timing = document.entry("timing").or_insert_with(toml_edit::table);
                 merge(
                     &mut timing["settle_ms"],
@@ -114,6 +141,17 @@ impl RigFile {
             true => text.replace("\r\n", "\n").replace('\n', "\r\n"),
             false => text,
         })
+    }
+}
+
+fn set_crop(document: &mut DocumentMut, crop: Option<[u32; 2]>) {
+    let camera = document.entry("camera").or_insert_with(toml_edit::table);
+    match crop {
+        Some(crop) => {
+            let sides = toml_edit::Array::from_iter(crop.map(i64::from));
+            merge(&mut camera["crop"], &toml_edit::value(sides));
+        }
+        None => _ = camera.as_table_like_mut().map(|keys| keys.remove("crop")),
     }
 }
 

@@ -25,7 +25,8 @@ pub use file::RigFile;
 pub use light::{Channel, Light};
 pub use mistake::Mistake;
 pub use settings::{
-    BoardSettings, CameraSettings, Checks, DomeSize, RecognitionSettings, RecordSettings, Timing,
+    Backdrop, BoardSettings, CameraSettings, Checks, DomeSize, RecognitionSettings, RecordSettings,
+    Timing,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +66,7 @@ pub struct Rig {
     pub camera: CameraSettings,
     #[serde(default)]
     pub dome: DomeSize,
+    pub backdrop: Option<Backdrop>,
     #[serde(default)]
     pub timing: Timing,
     #[serde(default)]

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Channel;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [board] section")]
 pub struct BoardSettings {
@@ -25,13 +27,37 @@ pub struct CameraSettings {
     pub name: String,
     pub width: u32,
     pub height: u32,
-    pub fps: u32,
+    pub fps: f32,
+    /// The width and height of the middle part of the frame, which is all that is used.
+    pub crop: Option<[u32; 2]>,
+    /// Luma runs from 0 to 255, though the driver says 16 to 235.
+    pub full_range: bool,
     pub exposure_ms: f32,
     pub gain: u32,
     pub white_balance_kelvin: u32,
     pub focus: u32,
     pub mains_hz: u32,
     pub gamma: f32,
+    pub controls: CameraControls,
+}
+
+/// In the camera's own units. Each that is left out is locked at the camera's default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "a [camera.controls] section"
+)]
+pub struct CameraControls {
+    pub zoom: Option<i32>,
+    pub pan: Option<i32>,
+    pub tilt: Option<i32>,
+    pub brightness: Option<i32>,
+    pub contrast: Option<i32>,
+    pub saturation: Option<i32>,
+    pub hue: Option<i32>,
+    pub gamma: Option<i32>,
+    pub sharpness: Option<i32>,
 }
 
 impl Default for CameraSettings {
@@ -40,20 +66,39 @@ impl Default for CameraSettings {
             name: "/dev/video0".into(),
             width: 640,
             height: 480,
-            fps: 30,
+            fps: 30.0,
+            crop: None,
+            full_range: false,
             exposure_ms: 10.0,
             gain: 0,
             white_balance_kelvin: 5000,
             focus: 0,
             mains_hz: 50,
             gamma: 2.2,
+            controls: CameraControls::default(),
         }
     }
 }
 
 impl CameraSettings {
+    /// The picture's height at the face, at which eyes 63 mm apart fill the seating guide.
+    pub const VIEW_HEIGHT_MM: f32 = 315.0;
+    /// The picture's height that puts 120 pixels between those eyes. Narrow-set eyes then still
+    /// have the 90 that a license needs.
+    pub const LICENSE_HEIGHT: u32 = 600;
+
+    /// The size of the pictures, after any crop. A crop is even, as pixels share color in pairs.
     pub fn size(&self) -> (usize, usize) {
-        (self.width as usize, self.height as usize)
+        let even = self.crop.map(|crop| crop.map(|side| side & !1));
+        let [width, height] = even.unwrap_or([self.width, self.height]);
+        (width as usize, height as usize)
+    }
+
+    /// The crop to a picture this high and at most 4:3. `None` if that is the whole frame.
+    pub fn crop_to(&self, height: u32) -> Option<[u32; 2]> {
+        let height = height.max(120).min(self.height);
+        let crop = [(height * 4 / 3).min(self.width), height];
+        (crop != [self.width, self.height]).then_some(crop.map(|side| side & !1))
     }
 
     /// The exposure that a sweep starts from.
@@ -62,13 +107,20 @@ impl CameraSettings {
     }
 
     pub fn frame_period(&self) -> Duration {
-        Duration::from_secs(1) / self.fps
+        Duration::from_secs(1).div_f64(self.fps.into())
     }
 
     /// Room lamps flicker twice a mains cycle. Exposures that are multiples of this do not band.
     pub fn flicker_period(&self) -> Duration {
         Duration::from_secs(1) / (2 * self.mains_hz)
     }
+}
+
+/// A light panel behind the sitter. It is dark in the sweep, and lit for the portrait.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [backdrop] section")]
+pub struct Backdrop {
+    pub channel: Channel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -34,6 +34,7 @@ fn the_shipped_file_shows_the_defaults_and_the_papers_nine() {
         shipped,
         Rig {
             lights: shipped.lights.clone(),
+            backdrop: shipped.backdrop,
             ..bare
         }
     );
@@ -74,12 +75,28 @@ fn each_mistake_is_reported_once_with_its_line_and_a_remedy() {
             "line 7: `fps` is 0, which is out of range; use 5 to 240",
         ),
         (
-            "[camera]\nfps = -3",
+            "[camera]\nwidth = -3",
             "line 7: invalid value: integer `-3`, expected a whole number",
         ),
         (
-            "[camera]\nfps = 29.97",
+            "[camera]\ngain = 2.5",
             "line 7: this setting takes no fraction",
+        ),
+        (
+            "[camera]\ncrop = [800, 600]",
+            "line 7: the crop is larger than the 640x480",
+        ),
+        (
+            "[camera.controls]\nzom = 2",
+            "line 7: unknown key `zom`; write `zoom`",
+        ),
+        (
+            "[backdrop]\nchannel = 1",
+            "line 7: the backdrop is on channel 1, which a light uses",
+        ),
+        (
+            "[backdrop]\nchannel = 11",
+            "line 7: the backdrop is on channel 11, which the board",
         ),
         (
             "[light]\nchannel = 2",
@@ -174,6 +191,13 @@ fn a_file_saved_on_windows_is_the_same_rig_and_stays_as_saved() {
 fn the_first_releases_calibrated_rig_still_opens() {
     let rig = file(FIRST_RELEASE).parse_for_board().unwrap();
     let calibration = rig.calibration.as_ref().unwrap();
+    assert_eq!(
+        (rig.backdrop, rig.camera.size()),
+        (
+            None,
+            (rig.camera.width as usize, rig.camera.height as usize)
+        )
+    );
     let week_later = calibration.date + jiff::SignedDuration::from_hours(7 * 24);
     assert_eq!(
         rig.calibration_label(week_later),
@@ -220,6 +244,7 @@ fn saving_keeps_comments_and_undoing_keeps_later_edits() {
     };
     fs::write(&path, edit(&saved.text)).unwrap();
     measured.timing.settle_ms = 310;
+    measured.camera.crop = Some([240, 180]);
     assert!(
         saved
             .save_calibration(&measured, true)
@@ -231,6 +256,8 @@ fn saving_keeps_comments_and_undoing_keeps_later_edits() {
         text.contains("settle_ms = 310 # a guess") && text.contains("# new ball"),
         "{text}"
     );
+
+    assert_eq!(saved.parse().unwrap().camera.size(), (240, 180));
 
     saved.undo_calibration().unwrap();
     assert_eq!(saved.parse().unwrap().calibration.unwrap().id, first);

@@ -7,10 +7,11 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::Fault;
-use crate::rig::{Channel, Direction, DomeSize, Rig};
+use crate::rig::{CameraSettings, Channel, Direction, DomeSize, Rig};
 
-/// The picture's height at the face, when eyes 63 mm apart fill the seating guide.
-pub const VIEW_HEIGHT_MM: f32 = 315.0;
+pub const VIEW_HEIGHT_MM: f32 = CameraSettings::VIEW_HEIGHT_MM;
+/// What an ordinary webcam's 43 degrees take in at 750 mm.
+const WIDE_VIEW_HEIGHT_MM: f32 = 591.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mount {
@@ -20,9 +21,27 @@ pub struct Mount {
     /// A beam aimed off the face: log brightness gained over the view's height, rightward and up.
     pub aim: [f32; 2],
     pub stuck: bool,
+    /// Something near the sitter stands between it and the face.
+    pub blocked: bool,
 }
 
 impl Mount {
+    fn ideal(channel: Channel, direction: Direction) -> Self {
+        Self {
+            channel,
+            direction,
+            strength: 1.0,
+            aim: [0.0; 2],
+            stuck: false,
+            blocked: false,
+        }
+    }
+
+    /// Whether its beam passes through a wheelchair's armrest, as hardware/fit.md works out.
+    pub fn is_behind_armrest(&self) -> bool {
+        self.direction.vector().y < -0.6
+    }
+
     /// The light reaching a point, in millimeters from the dome's center, where it is 1.
     pub fn reach(&self, point: Vector3<f32>, dome: DomeSize) -> f32 {
         let distance = (self.direction.vector() - point / dome.radius_mm).norm_squared();
@@ -63,6 +82,13 @@ impl Tone {
 pub struct Build {
     pub dome: DomeSize,
     pub mounts: Vec<Mount>,
+    /// Its strength is its brightness, where a white card under one light is 1.
+    pub backdrop: Option<Mount>,
+    /// The picture's scale, where 1 makes a face fill the seating guide.
+    pub magnification: f32,
+    /// The share of the frame's height that the rig's crop keeps.
+    cropped_to: f32,
+    pub mono: bool,
     pub tone: Tone,
     /// From the end of the last row's exposure until the frame arrives.
     pub latency: Duration,
@@ -78,16 +104,20 @@ pub struct Build {
 
 impl Build {
     pub fn as_drawn(rig: &Rig) -> Self {
-        let mounts = rig.lights.iter().map(|light| Mount {
-            channel: light.channel,
-            direction: light.direction,
-            strength: 1.0,
-            aim: [0.0; 2],
-            stuck: false,
-        });
+        let mounts = rig
+            .lights
+            .iter()
+            .map(|light| Mount::ideal(light.channel, light.direction));
+        let behind = Direction::from_polar(180.0, 0.0);
         Self {
             dome: rig.dome,
             mounts: mounts.collect(),
+            backdrop: rig
+                .backdrop
+                .map(|panel| Mount::ideal(panel.channel, behind)),
+            magnification: 1.0,
+            cropped_to: rig.camera.size().1 as f32 / rig.camera.height as f32,
+            mono: false,
             tone: Tone {
                 gamma: rig.camera.gamma,
                 black_level: 0.0,
@@ -128,7 +158,7 @@ impl Build {
     /// The build with a fault in it. Faults that are not in the build change nothing.
     pub fn with(mut self, fault: Fault) -> Self {
         let mut change = |channel, change: fn(&mut Mount)| {
-            let mounts = self.mounts.iter_mut();
+            let mounts = self.mounts.iter_mut().chain(&mut self.backdrop);
             mounts.filter(|m| m.channel == channel).for_each(change);
         };
         match fault {
@@ -154,6 +184,10 @@ impl Build {
                 (self.room_light, self.flicker) = (0.18, (1.0, 220.0 - self.flicker.1))
             }
             Fault::RoomLight => self.room_light = 0.7,
+            Fault::WideLens => {
+                self.magnification = VIEW_HEIGHT_MM / (WIDE_VIEW_HEIGHT_MM * self.cropped_to)
+            }
+            Fault::Mono => self.mono = true,
             Fault::Mirrored => self.mirrored = true,
             Fault::Rotated(degrees) => self.rotated = degrees,
             _ => {}

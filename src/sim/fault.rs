@@ -18,6 +18,14 @@ pub enum Fault {
     AutoExposure,
     ExposureIgnored,
     ExposureLost,
+    ExposureStops,
+    ExposureLate,
+    ExposureUnreported,
+    ExposureOffset,
+    ExposureCeiling,
+    BlankFrames,
+    WideLens,
+    Mono,
     Stall,
     Damaged,
     Glitches,
@@ -44,6 +52,7 @@ pub enum Fault {
     Restless,
     OffGuide,
     Blur,
+    Wheelchair,
 }
 
 /// A fault, and when it strikes: `stall` at once, `stall@4` when a frame first shows light 4.
@@ -55,7 +64,7 @@ pub struct Plant {
 
 impl Plant {
     /// How each fault is written, with an example value if it takes one, and what it does.
-    pub const NAMES: [(&str, &str); 34] = [
+    pub const NAMES: [(&str, &str); 43] = [
         ("reset", "the board restarts"),
         ("reset-on-open", "the board restarts when its port opens"),
         ("blocked-writes", "the board hears nothing for 2 s"),
@@ -67,6 +76,23 @@ impl Plant {
         ("auto-exposure", "the camera keeps adjusting its exposure"),
         ("exposure-ignored", "exposures are accepted, not applied"),
         ("exposure-lost", "exposure turns automatic on reconnecting"),
+        ("exposure-stops", "the camera keeps one exposure a stop"),
+        (
+            "exposure-late",
+            "the exposure kept is reported a second late",
+        ),
+        ("exposure-unreported", "the exposure kept is never reported"),
+        (
+            "exposure-offset",
+            "each exposure is 0.5 ms longer than asked",
+        ),
+        ("exposure-ceiling", "exposures past 7.5 ms act as 7.5 ms"),
+        (
+            "blank-frames",
+            "black or white frames follow a new exposure",
+        ),
+        ("wide-lens", "the lens is an ordinary webcam's"),
+        ("mono", "the camera has no color"),
         ("stall", "the camera stops sending frames"),
         ("damaged", "every frame is damaged or mislabelled"),
         ("glitches", "every third frame is damaged"),
@@ -93,6 +119,7 @@ impl Plant {
         ("restless", "the sitter never holds still"),
         ("off-guide", "the sitter sits well to one side"),
         ("blur", "the sitter is out of focus"),
+        ("wheelchair", "armrests shadow the two low lights"),
     ];
 }
 
@@ -114,7 +141,7 @@ impl FromStr for Plant {
             }),
         };
         plant().ok_or_else(|| {
-            let names = Self::NAMES.map(|(name, effect)| format!("\n  {name:17}{effect}"));
+            let names = Self::NAMES.map(|(name, effect)| format!("\n  {name:21}{effect}"));
             let names = names.concat();
             format!("use one of these, adding @N to have it wait for light N:{names}")
         })
@@ -150,6 +177,15 @@ fn fault(text: &str) -> Option<Fault> {
             "auto-exposure" => Fault::AutoExposure,
             "exposure-ignored" => Fault::ExposureIgnored,
             "exposure-lost" => Fault::ExposureLost,
+            "exposure-stops" => Fault::ExposureStops,
+            "exposure-late" => Fault::ExposureLate,
+            "exposure-unreported" => Fault::ExposureUnreported,
+            "exposure-offset" => Fault::ExposureOffset,
+            "exposure-ceiling" => Fault::ExposureCeiling,
+            "blank-frames" => Fault::BlankFrames,
+            "wide-lens" => Fault::WideLens,
+            "mono" => Fault::Mono,
+            "wheelchair" => Fault::Wheelchair,
             "stall" => Fault::Stall,
             "damaged" => Fault::Damaged,
             "glitches" => Fault::Glitches,

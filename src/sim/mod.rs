@@ -14,10 +14,10 @@ mod scene;
 mod seat;
 mod sensor;
 mod shutter;
-mod stage;
 mod target;
 #[cfg(test)]
 mod tests;
+mod world;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -30,9 +30,8 @@ pub use board::{Board, BoardFault};
 pub use fault::{Fault, Plant};
 pub use seat::{Seat, Sitter};
 
-use camera::SimulatedCamera;
 use scene::Scene;
-use stage::Stage;
+use world::World;
 
 /// A light outside the dome, such as a desk lamp or a window.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,15 +45,15 @@ pub struct Lamp {
 #[derive(Clone)]
 pub struct Simulator {
     board: Board,
-    stage: Arc<Mutex<Stage>>,
+    world: Arc<Mutex<World>>,
 }
 
 impl Simulator {
     /// A rig built exactly as its file says, with an empty seat in a dim room.
     pub fn new(rig: &Rig) -> Self {
         let board = Board::new();
-        let stage = Arc::new(Mutex::new(Stage::new(rig, board.clone())));
-        Self { board, stage }
+        let world = Arc::new(Mutex::new(World::new(rig, board.clone())));
+        Self { board, world }
     }
 
     pub fn board(&self) -> &Board {
@@ -64,26 +63,26 @@ impl Simulator {
     /// Nobody sits twice in quite the same place, and everyone sways a little.
     pub fn seat(&self, seat: Seat) {
         // Sculpting a head takes a while, so the camera is not kept waiting for it.
-        let (rig, frames) = self.stage().next_sitting();
+        let (rig, frames) = self.world().next_seating();
         let scene = Scene::new(seat, &rig, frames);
-        self.stage().set_scene(scene);
+        self.world().set_scene(scene);
     }
 
     pub fn set_lamp(&self, lamp: Option<Lamp>) {
-        self.stage().set_lamp(lamp);
+        self.world().set_lamp(lamp);
     }
 
     pub fn plant(&self, plant: Plant) {
-        self.stage().plant(plant);
+        self.world().plant(plant);
     }
 
     /// Undoes every fault, and plugs the cables back in. A crooked rig stays crooked.
     pub fn repair(&self) {
-        self.stage().repair();
+        self.world().repair();
     }
 
-    fn stage(&self) -> MutexGuard<'_, Stage> {
-        self.stage.lock().expect("nothing panics holding the stage")
+    fn world(&self) -> MutexGuard<'_, World> {
+        self.world.lock().expect("nothing panics holding the world")
     }
 }
 
@@ -93,7 +92,7 @@ impl Devices for Simulator {
     }
 
     fn camera(&self) -> Pending<'_, Box<dyn Camera>> {
-        Box::pin(async { Ok(Box::new(SimulatedCamera::open(self.clone())?) as Box<dyn Camera>) })
+        Box::pin(camera::open(self.clone()))
     }
 }
 
@@ -106,16 +105,16 @@ impl Simulator {
     /// Each state of the board that one of the last thousand frames caught any of, oldest first.
     /// A clean frame has one.
     pub fn shown(&self, arrived: tokio::time::Instant) -> Vec<crate::dome::Lights> {
-        let stage = self.stage();
-        let record = stage.shown.iter().rfind(|(at, _)| *at == arrived);
+        let world = self.world();
+        let record = world.shown.iter().rfind(|(at, _)| *at == arrived);
         record.expect("a recent frame of this camera").1.clone()
     }
 
     pub fn build(&self) -> Build {
-        self.stage().build.clone()
+        self.world().build.clone()
     }
 
     pub fn rebuild(&self, build: Build) {
-        self.stage().rebuild(build);
+        self.world().rebuild(build);
     }
 }

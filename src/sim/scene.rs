@@ -13,10 +13,12 @@ use crate::face::{guide, window};
 use crate::picture::{Plane, Point, Warp};
 use crate::rig::{Direction, Rig};
 
-/// The reflectance of the dark cloth behind the seat.
+/// The reflectance of what is behind the seat: the backdrop when it is off, or dark cloth.
 pub const BACKDROP: f32 = 0.03;
 /// What a screen's glass scatters of the light that falls on it.
 const SCREEN_REFLECTANCE: f32 = 0.02;
+/// The share of a blocked light that reaches the face all the same, off the deck and the clothes.
+const SCATTERED: f32 = 0.02;
 /// Enough for a sweep, a blink and a few places of the lamp.
 const LAYERS_KEPT: usize = 24;
 
@@ -24,20 +26,21 @@ const LAYERS_KEPT: usize = 24;
 pub type Layer = Vec<f32>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum Emitter {
     Mount(Mount),
     Lamp(Direction),
     Room,
     /// A screen's own light.
     Glow,
+    Backdrop,
 }
 
-impl Source {
+impl Emitter {
     pub fn direction(self) -> Option<Direction> {
         match self {
             Self::Mount(mount) => Some(mount.direction),
             Self::Lamp(direction) => Some(direction),
-            Self::Room | Self::Glow => None,
+            Self::Room | Self::Glow | Self::Backdrop => None,
         }
     }
 }
@@ -45,11 +48,13 @@ impl Source {
 /// All that a layer depends on, within one scene.
 #[derive(PartialEq)]
 struct View {
-    source: Source,
+    source: Emitter,
     blinking: bool,
     blurred: bool,
     mirrored: bool,
     rotated: f32,
+    magnification: f32,
+    mono: bool,
 }
 
 enum Subject {
@@ -108,7 +113,7 @@ impl Scene {
 
     pub fn layer(
         &mut self,
-        source: Source,
+        source: Emitter,
         build: &Build,
         blinking: bool,
         blurred: bool,
@@ -119,6 +124,8 @@ impl Scene {
             blurred,
             mirrored: build.mirrored,
             rotated: build.rotated,
+            magnification: build.magnification,
+            mono: build.mono,
         };
         let layer = match self.layers.iter().position(|(kept, _)| *kept == view) {
             Some(nth) => self.layers.remove(nth).1,
@@ -136,40 +143,54 @@ impl Scene {
         let flat = light.map_or(1.0, |light| light.vector().z.max(0.0));
         let plain = |value| Plane::filled(width, height, value);
         let bands = match &self.subject {
+            Subject::Nothing if source == Emitter::Backdrop => vec![plain(1.0)],
+            Subject::Person(posed) if source == Emitter::Backdrop => {
+                vec![posed.coverage().map(|cover| (1.0 - cover).max(0.0))]
+            }
+            // It fills the picture.
+            Subject::Photograph { .. } if source == Emitter::Backdrop => vec![plain(0.0)],
             Subject::Nothing => vec![plain(BACKDROP * flat)],
             Subject::Target { ball } => {
                 vec![Target::new(*ball, source, build.dome).draw(self.size)]
             }
             Subject::Person(posed) => against_backdrop(posed, light, view.blinking).into(),
-            Subject::Photograph { colors, .. } if source == Source::Glow => colors.to_vec(),
+            Subject::Photograph { colors, .. } if source == Emitter::Glow => colors.to_vec(),
             Subject::Photograph { glows: true, .. } => vec![plain(SCREEN_REFLECTANCE * flat)],
             Subject::Photograph { colors, .. } => {
                 colors.iter().map(|c| c.map(|v| v * flat)).collect()
             }
         };
         let reach = match source {
-            Source::Mount(mount) if self.is_held_by_someone() => self.reach(&mount, build),
+            Emitter::Mount(mount) if self.is_held_by_someone() => self.reach(&mount, build),
             _ => plain(1.0),
         };
         let bands: Vec<Plane> = bands
             .iter()
             .map(|band| through_lens(band.zip(&reach, |a, b| a * b), view))
             .collect();
-        let [red, green, blue] = [0, 1, 2].map(|band| bands[band % bands.len()].values());
+        let colors = if view.mono { [1; 3] } else { [0, 1, 2] };
+        let [red, green, blue] = colors.map(|band| bands[band % bands.len()].values());
         let pixels = red.iter().zip(green).zip(blue);
         let pixels: Vec<[f32; 3]> = pixels.map(|((&r, &g), &b)| [r, g, b]).collect();
         pixels.into_flattened()
     }
 
-    /// A light's fall-off over the plane of the face.
+    /// A light's fall-off over the plane of the face, and any shadow cast on the sitter.
     fn reach(&self, mount: &Mount, build: &Build) -> Plane {
         let (width, height) = self.size;
         let mm = |at: usize, size: usize| {
             (at as f32 + 0.5 - size as f32 / 2.0) * VIEW_HEIGHT_MM / height as f32
         };
-        Plane::from_fn(width, height, |x, y| {
+        let reach = Plane::from_fn(width, height, |x, y| {
             mount.reach(Vector3::new(mm(x, width), -mm(y, height), 0.0), build.dome)
-        })
+        });
+        match &self.subject {
+            Subject::Person(posed) if mount.blocked => reach
+                .zip(posed.coverage(), |reach, cover| {
+                    reach * (1.0 - cover.min(1.0) * (1.0 - SCATTERED))
+                }),
+            _ => reach,
+        }
     }
 }
 
@@ -192,9 +213,14 @@ fn through_lens(mut picture: Plane, view: &View) -> Plane {
             .chunks_mut(width)
             .for_each(<[f32]>::reverse);
     }
-    if view.rotated != 0.0 {
+    if view.rotated != 0.0 || view.magnification != 1.0 {
         let center = Point::new(width as f32, height as f32) / 2.0;
-        let turn = Warp::about(center, 1.0, -view.rotated.to_radians(), Point::zeros());
+        let turn = Warp::about(
+            center,
+            1.0 / view.magnification,
+            -view.rotated.to_radians(),
+            Point::zeros(),
+        );
         picture = picture.warped(&turn, width, height);
     }
     picture

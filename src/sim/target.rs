@@ -5,7 +5,7 @@
 use nalgebra::Vector3;
 
 use super::build::VIEW_HEIGHT_MM;
-use super::scene::{BACKDROP, Source};
+use super::scene::{BACKDROP, Emitter};
 use crate::picture::{Plane, Point};
 use crate::rig::DomeSize;
 
@@ -23,14 +23,14 @@ const FINE: usize = 5;
 pub struct Target {
     ball: Option<Vector>,
     radius: f32,
-    source: Source,
+    source: Emitter,
     /// Where the light is, if it is in one place.
     light: Option<Vector>,
     dome: DomeSize,
 }
 
 impl Target {
-    pub fn new(ball: Option<Point>, source: Source, dome: DomeSize) -> Self {
+    pub fn new(ball: Option<Point>, source: Emitter, dome: DomeSize) -> Self {
         Self {
             ball: ball.map(|at| at.push(0.0)),
             radius: dome.ball_diameter_mm / 2.0,
@@ -103,10 +103,13 @@ impl Target {
         })
     }
 
-    /// The card, or the dark room around it.
+    /// The card, or what is behind it.
     fn behind(&self, from: Vector, ray: Vector) -> f32 {
         let point = from + ray * (-self.radius - from.z) / ray.z;
         let on_card = point.x.abs() < CARD_HALF_SIZE[0] && point.y.abs() < CARD_HALF_SIZE[1];
+        if self.source == Emitter::Backdrop {
+            return f32::from(ray.z < 0.0 && !on_card);
+        }
         let Some(light) = self.light else {
             return if ray.z < 0.0 && on_card {
                 CARD_REFLECTANCE
@@ -135,7 +138,7 @@ impl Target {
 
     fn reach(&self, point: Vector) -> f32 {
         match self.source {
-            Source::Mount(mount) => mount.reach(point, self.dome),
+            Emitter::Mount(mount) => mount.reach(point, self.dome),
             _ => 1.0,
         }
     }

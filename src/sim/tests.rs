@@ -8,7 +8,7 @@ use super::heads::Head;
 use super::*;
 use crate::camera::{CameraError, Frame};
 use crate::dome::{Dome, Lights};
-use crate::picture::Plane;
+use crate::picture::{Plane, Point, Warp};
 
 struct Harness {
     rig: Rig,
@@ -58,16 +58,19 @@ fn difference(a: &Plane, b: &Plane) -> f32 {
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_shows_late_and_sweeps_down_one_frame() {
-    let mut bench = Harness::new(Seat::GrayCard).await;
-    let lit = bench
+    let mut harness = Harness::new(Seat::GrayCard).await;
+    let lit = harness
         .dome
-        .light(&[bench.rig.frontal().channel])
+        .light(&[harness.rig.frontal().channel])
         .await
         .unwrap();
     let mut seen = Vec::new();
     for _ in 0..5 {
-        let frame = bench.camera.frame_after(lit.since).await.unwrap();
-        seen.push((bench.simulator.shown(frame.arrived), bench.linear(&frame)));
+        let frame = harness.camera.frame_after(lit.since).await.unwrap();
+        seen.push((
+            harness.simulator.shown(frame.arrived),
+            harness.linear(&frame),
+        ));
     }
     let (dark, bright) = (seen[0].1.mean(), seen[4].1.mean());
     assert_eq!(
@@ -82,24 +85,24 @@ async fn a_switch_shows_late_and_sweeps_down_one_frame() {
 
 #[tokio::test(start_paused = true)]
 async fn three_old_frames_come_first_after_a_pause() {
-    let mut bench = Harness::new(Seat::Empty).await;
+    let mut harness = Harness::new(Seat::Empty).await;
     sleep(Duration::from_secs(1)).await;
     let resumed = Instant::now();
     for old in [true, true, true, false] {
-        assert_eq!(bench.camera.frame().await.unwrap().arrived < resumed, old);
+        assert_eq!(harness.camera.frame().await.unwrap().arrived < resumed, old);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn light_follows_exposure_until_it_clips_or_the_setting_is_ignored() {
-    let mut bench = Harness::new(Seat::Target).await;
-    let short = bench.under(0).await;
+    let mut harness = Harness::new(Seat::Target).await;
+    let short = harness.under(0).await;
     assert!(short.quantile(1.0) > 0.999 && short.quantile(0.99) < 0.2);
     for (fault, exposure_ms) in [("noisy-cable", 20), ("exposure-ignored", 5)] {
-        bench.plant(fault);
+        harness.plant(fault);
         let exposure = Duration::from_millis(exposure_ms);
-        assert_eq!(bench.camera.set_exposure(exposure).await, Ok(exposure));
-        let ratio = bench.under(0).await.quantile(0.8) / short.quantile(0.8);
+        assert_eq!(harness.camera.set_exposure(exposure).await, Ok(exposure));
+        let ratio = harness.under(0).await.quantile(0.8) / short.quantile(0.8);
         assert!((ratio - 2.0).abs() < 0.1, "{fault}: {ratio}");
     }
 }
@@ -112,11 +115,11 @@ async fn each_camera_fault_ends_in_its_own_error() {
         ("unplug-camera", CameraError::Unplugged),
         ("replug", CameraError::Unplugged),
     ] {
-        let mut bench = Harness::new(Seat::Empty).await;
-        bench.plant(fault);
-        assert_eq!(bench.camera.frame().await.err(), Some(error));
-        bench.simulator.repair();
-        bench
+        let mut harness = Harness::new(Seat::Empty).await;
+        harness.plant(fault);
+        assert_eq!(harness.camera.frame().await.err(), Some(error));
+        harness.simulator.repair();
+        harness
             .simulator
             .camera()
             .await
@@ -129,11 +132,11 @@ async fn each_camera_fault_ends_in_its_own_error() {
 
 #[tokio::test(start_paused = true)]
 async fn a_fidget_spoils_its_own_light_once() {
-    let mut bench = Harness::new(someone()).await;
-    let still = [bench.under(8).await, bench.under(0).await];
-    bench.plant("fidget@1");
+    let mut harness = Harness::new(someone()).await;
+    let still = [harness.under(8).await, harness.under(0).await];
+    harness.plant("fidget@1");
     for (nth, expected, moved) in [(8, 0, false), (0, 1, true), (8, 0, false), (0, 1, false)] {
-        let change = difference(&still[expected], &bench.under(nth).await);
+        let change = difference(&still[expected], &harness.under(nth).await);
         assert_eq!(change > 0.17, moved, "light {nth}: {change}");
     }
 }
@@ -146,9 +149,59 @@ async fn only_a_person_changes_shape_with_the_light() {
         (Seat::Screen(sitter.clone()), false),
         (Seat::Person(sitter), true),
     ] {
-        let mut bench = Harness::new(seat).await;
-        let (front, side) = (bench.under(0).await, bench.under(1).await);
+        let mut harness = Harness::new(seat).await;
+        let (front, side) = (harness.under(0).await, harness.under(1).await);
         let change = difference(&front, &side.map(|v| v * front.mean() / side.mean()));
         assert_eq!(change > 0.4, has_relief, "{change}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn armrests_take_the_two_low_lights_off_the_face_and_leave_with_the_sitter() {
+    let mut harness = Harness::new(someone()).await;
+    let mut face_levels = async |fault: Option<&str>| {
+        harness.simulator.seat(someone());
+        fault.inspect(|fault| harness.plant(fault));
+        let mut levels = Vec::new();
+        for nth in 0..9 {
+            let face =
+                harness
+                    .under(nth)
+                    .await
+                    .warped(&Warp::shift(Point::new(60.0, 40.0)), 40, 50);
+            levels.push(face.quantile(0.97));
+        }
+        levels
+    };
+    let (shadowed, clear) = (
+        face_levels(Some("wheelchair")).await,
+        face_levels(None).await,
+    );
+    let lost = (1..=9).filter(|light| shadowed[light - 1] < 0.5 * clear[light - 1]);
+    assert_eq!(lost.collect::<Vec<_>>(), [6, 7], "{shadowed:?} {clear:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_backdrop_lights_the_background_evenly_and_leaves_the_face_alone() {
+    let mut harness = Harness::new(someone()).await;
+    let plain = harness.under(0).await;
+    let both = [
+        harness.rig.frontal().channel,
+        harness.rig.backdrop.unwrap().channel,
+    ];
+    let lit = harness.dome.light(&both).await.unwrap();
+    let frame = harness
+        .camera
+        .frame_after(lit.since + harness.rig.timing.settle())
+        .await;
+    let backed = harness.linear(&frame.unwrap());
+    for (x, y) in [(10, 10), (150, 10), (10, 70), (150, 70)] {
+        assert!(plain.at(x, y) < 0.05 && (backed.at(x, y) - 0.62).abs() < 0.05);
+    }
+    let face = |picture: &Plane| {
+        picture
+            .warped(&Warp::shift(Point::new(70.0, 45.0)), 20, 35)
+            .mean()
+    };
+    assert!((face(&backed) / face(&plain) - 1.0).abs() < 0.03);
 }

@@ -71,6 +71,9 @@ pub async fn run(args: Args, globals: &Globals) -> Result<Exit> {
 /// Where the technician should see it come on. Someone facing the camera has their left on the
 /// picture's right.
 fn place(rig: &Rig, channel: Channel) -> String {
+    if rig.backdrop.is_some_and(|panel| panel.channel == channel) {
+        return "the backdrop, behind the sitter".into();
+    }
     let Some(light) = rig.lights.iter().find(|light| light.channel == channel) else {
         return "the rig has no light on this channel".into();
     };

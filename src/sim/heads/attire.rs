@@ -1,9 +1,9 @@
 //! What people wear: a shirt, a head covering and glasses.
 
 use super::bust::Reflector;
-use super::clay::{Clay, Color, SIDES, length, mix, ramp, ridge, scaled};
+use super::height_field::{Color, HeightField, SIDES, length, mix, ramp, ridge, scaled};
 use super::skull::{EAR_Z, TEMPLE_Y, neck_radius};
-use super::{Build, Glasses};
+use super::{Glasses, Physique};
 
 const CLOTH: [Color; 8] = [
     [0.02, 0.04, 0.11],
@@ -21,11 +21,11 @@ const FRAMES: [Color; 3] = [
     [0.10, 0.10, 0.11],
 ];
 
-pub fn shirt(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("shirt");
-    let (color, folds, scoop) = (dice.pick(&CLOTH), dice.noise(), dice.within(24.0, 40.0));
+pub fn shirt(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("shirt");
+    let (color, folds, scoop) = (rng.pick(&CLOTH), rng.noise(), rng.within(24.0, 40.0));
     let neck = neck_radius(build) + 6.0;
-    clay.work(
+    surface.work(
         1.0,
         [0.0, build.chin_y + 60.0],
         [182.0, 60.0],
@@ -46,12 +46,12 @@ pub fn shirt(clay: &mut Clay, build: &Build) {
 }
 
 /// A scarf over the hair, ears and neck, which leaves the face open from forehead to chin.
-pub fn head_covering(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("covering");
-    let (color, folds) = (dice.pick(&CLOTH), dice.noise());
-    let top = dice.around(-54.0, 5.0);
+pub fn head_covering(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("covering");
+    let (color, folds) = (rng.pick(&CLOTH), rng.noise());
+    let top = rng.around(-54.0, 5.0);
     let (middle, tall) = (0.5 * (top + build.chin_y), 0.5 * (build.chin_y - top));
-    clay.work(1.0, [0.0, 0.0], [130.0, 200.0], |x, y, cell| {
+    surface.work(1.0, [0.0, 0.0], [130.0, 200.0], |x, y, cell| {
         let half =
             build.half_width + 14.0 - 12.0 * ramp(30.0, 110.0, y) + 45.0 * ramp(105.0, 190.0, y);
         let above = (TEMPLE_Y - y).max(0.0) / (build.crown + TEMPLE_Y + 10.0);
@@ -70,13 +70,13 @@ pub fn head_covering(clay: &mut Clay, build: &Build) {
 }
 
 /// Draws the frame, and returns the lenses, which only reflect.
-pub fn glasses(clay: &mut Clay, build: &Build, kind: Glasses) -> Vec<Reflector> {
-    let dice = &mut build.dice("glasses");
-    let (color, rim) = (dice.pick(&FRAMES), dice.within(0.9, 1.9));
+pub fn glasses(surface: &mut HeightField, build: &Physique, kind: Glasses) -> Vec<Reflector> {
+    let rng = &mut build.rng("glasses");
+    let (color, rim) = (rng.pick(&FRAMES), rng.within(0.9, 1.9));
     let (wide, tall, square) = (
         build.eye_x - 7.0,
-        dice.around(17.0, 2.0),
-        dice.within(2.3, 3.6),
+        rng.around(17.0, 2.0),
+        rng.within(2.3, 3.6),
     );
     let center = [build.eye_x + 1.5, 2.5];
     // Millimeters outside a lens's edge, roughly.
@@ -85,7 +85,7 @@ pub fn glasses(clay: &mut Clay, build: &Build, kind: Glasses) -> Vec<Reflector> 
         (radius.powf(1.0 / square) - 1.0) * tall
     };
     for side in SIDES {
-        clay.work(side, center, [46.0, 24.0], |x, y, cell| {
+        surface.work(side, center, [46.0, 24.0], |x, y, cell| {
             let beyond = outside(x, y);
             let ends = build.half_width + 1.0 - center[0];
             let bar = if beyond > 0.0 && x < ends {
@@ -102,7 +102,7 @@ pub fn glasses(clay: &mut Clay, build: &Build, kind: Glasses) -> Vec<Reflector> 
         Glasses::Glaring => (6.0, 150.0, 0.0),
     };
     let lens = |pixel| {
-        let [x, y] = clay.place(pixel);
+        let [x, y] = surface.place(pixel);
         let (across, down) = (x - center[0].copysign(x), y - center[1]);
         (down.abs() < tall && outside(across, down) < -rim).then(|| {
             let (right, up) = (across / curve_radius, tilt - down / curve_radius);
@@ -114,5 +114,5 @@ pub fn glasses(clay: &mut Clay, build: &Build, kind: Glasses) -> Vec<Reflector> 
             }
         })
     };
-    (0..clay.cells.len()).filter_map(lens).collect()
+    (0..surface.cells.len()).filter_map(lens).collect()
 }

@@ -1,6 +1,6 @@
 //! A sculpted head, and the light that it sends to the camera.
 
-use super::clay::{Clay, mix};
+use super::height_field::{HeightField, mix};
 use crate::picture::{Plane, Warp};
 use crate::rig::Direction;
 use crate::shape::{Relief, Shadows, Surface, Vector, dot};
@@ -35,18 +35,19 @@ pub struct Bust {
 }
 
 impl Bust {
-    pub(super) fn new(clay: &Clay, lenses: Vec<Reflector>) -> Self {
-        let relief = Relief::from_depth(clay.plane(|cell| cell.z / clay.pitch));
+    pub(super) fn new(surface: &HeightField, lenses: Vec<Reflector>) -> Self {
+        let relief = Relief::from_depth(surface.plane(|cell| cell.z / surface.pitch));
         Self {
-            openness: openness(&relief, clay.pitch),
+            openness: openness(&relief, surface.pitch),
             relief,
-            albedo: [0, 1, 2].map(|band| clay.plane(|cell| cell.cover * cell.color[band].max(0.0))),
-            sheen: clay.plane(|cell| cell.cover * cell.sheen),
-            polish: clay.plane(|cell| cell.cover * cell.polish),
+            albedo: [0, 1, 2]
+                .map(|band| surface.plane(|cell| cell.cover * cell.color[band].max(0.0))),
+            sheen: surface.plane(|cell| cell.cover * cell.sheen),
+            polish: surface.plane(|cell| cell.cover * cell.polish),
             lenses,
-            coverage: clay.plane(|cell| cell.cover),
-            from_window: clay.from_window,
-            pitch: clay.pitch,
+            coverage: surface.plane(|cell| cell.cover),
+            from_window: surface.from_window,
+            pitch: surface.pitch,
         }
     }
 

@@ -1,8 +1,10 @@
 //! Eye sockets, lids, lashes, eyeballs and eyebrows.
 
-use super::Build;
-use super::chance::Noise;
-use super::clay::{Cell, Clay, Color, SIDES, blend, length, mix, ramp, ridge, scaled};
+use super::Physique;
+use super::height_field::{
+    Cell, Color, HeightField, SIDES, blend, length, mix, ramp, ridge, scaled,
+};
+use super::rng::Noise;
 
 const IRIS_RADIUS: f32 = 5.9;
 const BROWN_IRISES: [Color; 3] = [
@@ -29,30 +31,30 @@ struct Eye {
     fibers: Noise,
 }
 
-pub fn add(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("eyes");
-    let pale = dice.odds(0.8 - 2.0 * build.head.tone);
+pub fn add(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("eyes");
+    let pale = rng.odds(0.8 - 2.0 * build.head.tone);
     let mut eye = Eye {
-        half_width: dice.around(14.0, 1.2),
-        upper: dice.around(5.6 - 0.5 * build.rugged - 0.5 * build.age, 0.8),
-        lower: dice.around(3.7, 0.6),
-        tilt: dice.around(0.07, 0.07),
-        fold: dice.around(3.0, 1.5),
-        lashes: dice.around(2.0 - 0.7 * build.rugged, 0.3),
-        iris: dice.pick(if pale { &PALE_IRISES } else { &BROWN_IRISES }),
+        half_width: rng.around(14.0, 1.2),
+        upper: rng.around(5.6 - 0.5 * build.rugged - 0.5 * build.age, 0.8),
+        lower: rng.around(3.7, 0.6),
+        tilt: rng.around(0.07, 0.07),
+        fold: rng.around(3.0, 1.5),
+        lashes: rng.around(2.0 - 0.7 * build.rugged, 0.3),
+        iris: rng.pick(if pale { &PALE_IRISES } else { &BROWN_IRISES }),
         white: scaled([0.60, 0.53, 0.48], mix(1.0, 0.42, build.head.tone)),
-        fibers: dice.noise(),
+        fibers: rng.noise(),
     };
-    let socket = dice.around(8.0 + 1.5 * build.rugged, 2.0);
+    let socket = rng.around(8.0 + 1.5 * build.rugged, 2.0);
     for side in SIDES {
-        eye.upper += dice.around(0.0, 0.25);
-        clay.swell(side, [build.eye_x - 5.0, -0.5], [29.0, 23.0], -socket);
-        clay.swell(side, [build.eye_x + 1.0, 0.0], [20.0, 16.0], 5.0);
-        clay.work(side, [build.eye_x, 0.0], [22.0, 16.0], |x, y, cell| {
+        eye.upper += rng.around(0.0, 0.25);
+        surface.swell(side, [build.eye_x - 5.0, -0.5], [29.0, 23.0], -socket);
+        surface.swell(side, [build.eye_x + 1.0, 0.0], [20.0, 16.0], 5.0);
+        surface.work(side, [build.eye_x, 0.0], [22.0, 16.0], |x, y, cell| {
             eye.draw(x, y, build.head.eyes_closed, cell);
         });
     }
-    brows(clay, build);
+    brows(surface, build);
 }
 
 impl Eye {
@@ -110,18 +112,18 @@ impl Eye {
     }
 }
 
-fn brows(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("brows");
-    let height = dice.around(17.5 - 3.0 * build.rugged, 2.2);
-    let arch = dice.around(4.0 - 1.5 * build.rugged, 1.8);
-    let thickness = dice.around(2.9 + 1.5 * build.rugged, 0.9);
-    let (start, end) = (dice.around(9.5, 3.0), dice.around(56.0, 3.0));
-    let (peak, droop) = (dice.around(0.6, 0.1), dice.around(5.5, 2.0));
-    let density = dice.around(0.85, 0.13);
+fn brows(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("brows");
+    let height = rng.around(17.5 - 3.0 * build.rugged, 2.2);
+    let arch = rng.around(4.0 - 1.5 * build.rugged, 1.8);
+    let thickness = rng.around(2.9 + 1.5 * build.rugged, 0.9);
+    let (start, end) = (rng.around(9.5, 3.0), rng.around(56.0, 3.0));
+    let (peak, droop) = (rng.around(0.6, 0.1), rng.around(5.5, 2.0));
+    let density = rng.around(0.85, 0.13);
     let color = blend(scaled(build.hair, 0.55), scaled(build.skin, 0.08), 0.5);
     for side in SIDES {
-        let (hairs, lift) = (dice.noise(), dice.around(0.0, 0.8));
-        clay.work(side, [0.0, -height - lift], [62.0, 14.0], |x, y, cell| {
+        let (hairs, lift) = (rng.noise(), rng.around(0.0, 0.8));
+        surface.work(side, [0.0, -height - lift], [62.0, 14.0], |x, y, cell| {
             let along = (x - start) / (end - start);
             if !(-0.15..1.1).contains(&along) {
                 return;

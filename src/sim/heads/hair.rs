@@ -1,8 +1,10 @@
 //! Hair on the head and on the face.
 
-use super::Build;
-use super::chance::{Dice, Noise};
-use super::clay::{Clay, Color, blend, join, length, mix, mound, ramp, ridge, scaled};
+use super::Physique;
+use super::height_field::{
+    Color, HeightField, blend, join, length, mix, mound, ramp, ridge, scaled,
+};
+use super::rng::{FeatureRng, Noise};
 use super::skull::{EAR_Z, TEMPLE_Y};
 
 const BLACK: Color = [0.016, 0.013, 0.012];
@@ -16,9 +18,9 @@ const FAIR: [Color; 4] = [
 const GRAY: Color = [0.33, 0.32, 0.31];
 const HAIR_SHEEN: f32 = 0.022;
 
-pub fn color(tone: f32, age: f32, dice: &mut Dice) -> Color {
-    let (fair, dark) = (dice.pick(&FAIR), dice.pick(&[BLACK, BLACK, DARK_BROWN]));
-    let young = if dice.odds(0.9 - 2.0 * tone) {
+pub fn color(tone: f32, age: f32, rng: &mut FeatureRng) -> Color {
+    let (fair, dark) = (rng.pick(&FAIR), rng.pick(&[BLACK, BLACK, DARK_BROWN]));
+    let young = if rng.odds(0.9 - 2.0 * tone) {
         fair
     } else {
         dark
@@ -42,34 +44,34 @@ struct Style {
 }
 
 impl Style {
-    fn of(build: &Build) -> Self {
-        let dice = &mut build.dice("hair");
-        let long = dice.odds(if build.rugged < 0.5 { 0.85 } else { 0.04 });
-        let curly = dice.odds(0.1 + 0.7 * ramp(0.5, 0.85, build.head.tone));
+    fn of(build: &Physique) -> Self {
+        let rng = &mut build.rng("hair");
+        let long = rng.odds(if build.rugged < 0.5 { 0.85 } else { 0.04 });
+        let curly = rng.odds(0.1 + 0.7 * ramp(0.5, 0.85, build.head.tone));
         let (top, sides, length) = match (long, curly) {
-            (true, true) => (dice.within(18.0, 30.0), dice.within(20.0, 34.0), 62.0),
+            (true, true) => (rng.within(18.0, 30.0), rng.within(20.0, 34.0), 62.0),
             (true, false) => (
-                dice.within(9.0, 14.0),
-                dice.within(10.0, 16.0),
-                dice.within(85.0, 175.0),
+                rng.within(9.0, 14.0),
+                rng.within(10.0, 16.0),
+                rng.within(85.0, 175.0),
             ),
-            (false, true) => (dice.within(3.0, 15.0), dice.within(2.0, 6.0), 0.0),
-            (false, false) => (dice.within(8.0, 20.0), dice.within(4.0, 8.0), 0.0),
+            (false, true) => (rng.within(3.0, 15.0), rng.within(2.0, 6.0), 0.0),
+            (false, false) => (rng.within(8.0, 20.0), rng.within(4.0, 8.0), 0.0),
         };
         Self {
             top,
             sides,
             length,
             curly,
-            hairline: dice.around(-66.0 - 12.0 * build.age * build.rugged, 5.0),
-            parting: dice.around(0.0, 36.0),
+            hairline: rng.around(-66.0 - 12.0 * build.age * build.rugged, 5.0),
+            parting: rng.around(0.0, 36.0),
             sweep: if curly {
                 0.0
             } else {
-                dice.within(0.0, if long { 0.55 } else { 0.2 })
+                rng.within(0.0, if long { 0.55 } else { 0.2 })
             },
-            strands: dice.noise(),
-            locks: dice.noise(),
+            strands: rng.noise(),
+            locks: rng.noise(),
         }
     }
 
@@ -92,7 +94,7 @@ impl Style {
     }
 
     /// How far out a point is on the mass of hair: 0 in the middle and 1 at its outline.
-    fn radius(&self, build: &Build, x: f32, y: f32) -> f32 {
+    fn radius(&self, build: &Physique, x: f32, y: f32) -> f32 {
         let above = (TEMPLE_Y - y).max(0.0) / (build.crown + TEMPLE_Y + self.top);
         let below = ((y - TEMPLE_Y).max(0.0) / (self.length + 8.0 - TEMPLE_Y))
             .powi(if self.curly { 1 } else { 3 });
@@ -105,12 +107,12 @@ impl Style {
 }
 
 /// Long hair, where it hangs behind the ears and neck.
-pub fn behind(clay: &mut Clay, build: &Build) {
+pub fn behind(surface: &mut HeightField, build: &Physique) {
     let style = Style::of(build);
     if build.head.head_covering || style.length == 0.0 {
         return;
     }
-    clay.work(1.0, [0.0, 80.0], [112.0, 110.0], |x, y, cell| {
+    surface.work(1.0, [0.0, 80.0], [112.0, 110.0], |x, y, cell| {
         let y = y + 80.0;
         let radius = style.radius(build, x, y);
         if radius < 1.05 && x.abs() > 35.0 {
@@ -125,10 +127,10 @@ pub fn behind(clay: &mut Clay, build: &Build) {
     });
 }
 
-pub fn on_top(clay: &mut Clay, build: &Build) {
+pub fn on_top(surface: &mut HeightField, build: &Physique) {
     let style = Style::of(build);
     let long = style.length > 0.0;
-    clay.work(1.0, [0.0, 0.0], [112.0, 185.0], |x, y, cell| {
+    surface.work(1.0, [0.0, 0.0], [112.0, 185.0], |x, y, cell| {
         let radius = style.radius(build, x, y);
         if radius > 1.05 {
             return;
@@ -184,15 +186,15 @@ pub fn on_top(clay: &mut Clay, build: &Build) {
 }
 
 /// Anything from the shade of a close shave to a short beard.
-pub fn beard(clay: &mut Clay, build: &Build) {
+pub fn beard(surface: &mut HeightField, build: &Physique) {
     if build.rugged < 0.5 {
         return;
     }
-    let dice = &mut build.dice("beard");
-    let density = dice.pick(&[0.08, 0.12, 0.2, 0.35, 0.8]);
-    let (goatee, hairs) = (dice.odds(0.3), dice.noise());
+    let rng = &mut build.rng("beard");
+    let density = rng.pick(&[0.08, 0.12, 0.2, 0.35, 0.8]);
+    let (goatee, hairs) = (rng.odds(0.3), rng.noise());
     let color = blend(scaled(build.hair, 0.7), [0.02, 0.022, 0.026], 0.4);
-    clay.work(1.0, [0.0, build.mouth_y], [72.0, 60.0], |x, y, cell| {
+    surface.work(1.0, [0.0, build.mouth_y], [72.0, 60.0], |x, y, cell| {
         // The neck lies farther back than the jaw at every height.
         if cell.z < -65.0 + 0.6 * y.min(40.0) {
             return;

@@ -6,12 +6,12 @@
 
 mod attire;
 mod bust;
-mod chance;
-mod clay;
 mod eyes;
 mod hair;
+mod height_field;
 mod mouth;
 mod nose;
+mod rng;
 mod skin;
 mod skull;
 #[cfg(test)]
@@ -19,8 +19,8 @@ mod tests;
 
 pub use bust::Bust;
 
-use chance::Dice;
-use clay::{Clay, Color};
+use height_field::{Color, HeightField};
+use rng::FeatureRng;
 
 /// The size of the face window, in its own units.
 const WINDOW: [f32; 2] = [168.0, 192.0];
@@ -60,42 +60,46 @@ impl Head {
 
     /// Head and shoulders, at `resolution` pixels to a unit of the face window.
     pub fn bust(&self, resolution: f32) -> Bust {
-        self.sculpt(Clay::new([-196.0, -184.0], [560.0, 540.0], resolution))
+        self.sculpt(HeightField::new(
+            [-196.0, -184.0],
+            [560.0, 540.0],
+            resolution,
+        ))
     }
 
     /// The face window alone, which is quicker: 168x192 pixels at a `resolution` of 1.
     pub fn face(&self, resolution: f32) -> Bust {
-        self.sculpt(Clay::new([0.0, 0.0], WINDOW, resolution))
+        self.sculpt(HeightField::new([0.0, 0.0], WINDOW, resolution))
     }
 
-    fn sculpt(&self, mut clay: Clay) -> Bust {
-        let build = Build::of(self);
-        clay.skew(&mut build.dice("asymmetry"));
-        hair::behind(&mut clay, &build);
-        skull::neck(&mut clay, &build);
-        attire::shirt(&mut clay, &build);
-        skull::ears(&mut clay, &build);
-        skull::head(&mut clay, &build);
-        skin::complexion(&mut clay, &build);
-        skin::creases(&mut clay, &build);
-        hair::beard(&mut clay, &build);
-        nose::add(&mut clay, &build);
-        mouth::add(&mut clay, &build);
-        eyes::add(&mut clay, &build);
+    fn sculpt(&self, mut surface: HeightField) -> Bust {
+        let build = Physique::of(self);
+        surface.skew(&mut build.rng("asymmetry"));
+        hair::behind(&mut surface, &build);
+        skull::neck(&mut surface, &build);
+        attire::shirt(&mut surface, &build);
+        skull::ears(&mut surface, &build);
+        skull::head(&mut surface, &build);
+        skin::complexion(&mut surface, &build);
+        skin::creases(&mut surface, &build);
+        hair::beard(&mut surface, &build);
+        nose::add(&mut surface, &build);
+        mouth::add(&mut surface, &build);
+        eyes::add(&mut surface, &build);
         if self.head_covering {
-            attire::head_covering(&mut clay, &build);
+            attire::head_covering(&mut surface, &build);
         } else {
-            hair::on_top(&mut clay, &build);
+            hair::on_top(&mut surface, &build);
         }
         let lenses = self
             .glasses
-            .map(|kind| attire::glasses(&mut clay, &build, kind));
-        Bust::new(&clay, lenses.unwrap_or_default())
+            .map(|kind| attire::glasses(&mut surface, &build, kind));
+        Bust::new(&surface, lenses.unwrap_or_default())
     }
 }
 
 /// The traits that several features must agree on. Each feature draws the rest for itself.
-struct Build {
+struct Physique {
     head: Head,
     /// From 0, fine-boned, to 1, heavy in the brow, nose and jaw.
     rugged: f32,
@@ -114,29 +118,29 @@ struct Build {
     chin_y: f32,
 }
 
-impl Build {
+impl Physique {
     fn of(head: &Head) -> Self {
-        let dice = &mut Dice::new(head.seed, "build");
-        let rugged = dice.within(0.0, 0.35) + 0.65 * f32::from(dice.odds(0.5));
-        let age = dice.within(0.0, 1.0).powf(1.5);
-        let mouth_y = dice.around(65.0 + 4.0 * rugged, 4.5);
+        let rng = &mut FeatureRng::new(head.seed, "build");
+        let rugged = rng.within(0.0, 0.35) + 0.65 * f32::from(rng.odds(0.5));
+        let age = rng.within(0.0, 1.0).powf(1.5);
+        let mouth_y = rng.around(65.0 + 4.0 * rugged, 4.5);
         Self {
             head: *head,
             rugged,
             age,
-            skin: skin::color(head.tone, dice),
-            hair: hair::color(head.tone, age, dice),
-            half_width: dice.around(68.5 + 4.5 * rugged, 3.5),
-            crown: dice.around(103.0, 5.0),
-            eye_x: dice.around(31.5, 1.6),
-            nose_y: mouth_y - dice.around(20.5 + 2.0 * rugged, 3.0),
+            skin: skin::color(head.tone, rng),
+            hair: hair::color(head.tone, age, rng),
+            half_width: rng.around(68.5 + 4.5 * rugged, 3.5),
+            crown: rng.around(103.0, 5.0),
+            eye_x: rng.around(31.5, 1.6),
+            nose_y: mouth_y - rng.around(20.5 + 2.0 * rugged, 3.0),
             mouth_y,
-            mouth_half_width: dice.around(25.0 + 1.5 * rugged, 3.5),
-            chin_y: mouth_y + dice.around(41.0 + 6.0 * rugged, 4.0),
+            mouth_half_width: rng.around(25.0 + 1.5 * rugged, 3.5),
+            chin_y: mouth_y + rng.around(41.0 + 6.0 * rugged, 4.0),
         }
     }
 
-    fn dice(&self, feature: &str) -> Dice {
-        Dice::new(self.head.seed, feature)
+    fn rng(&self, feature: &str) -> FeatureRng {
+        FeatureRng::new(self.head.seed, feature)
     }
 }

@@ -1,22 +1,22 @@
 //! The lips, and the grooves above and below them.
 
-use super::Build;
-use super::clay::{Clay, blend, mound, ramp, ridge};
+use super::Physique;
+use super::height_field::{HeightField, blend, mound, ramp, ridge};
 
-pub fn add(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("mouth");
-    let fullness = dice.around(1.1 - 0.15 * build.rugged - 0.2 * build.age, 0.27);
+pub fn add(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("mouth");
+    let fullness = rng.around(1.1 - 0.15 * build.rugged - 0.2 * build.age, 0.27);
     let (upper, lower) = (
-        fullness * dice.around(7.2, 1.0),
-        fullness * dice.around(9.8, 1.0),
+        fullness * rng.around(7.2, 1.0),
+        fullness * rng.around(9.8, 1.0),
     );
-    let (smile, slant) = (dice.around(1.4, 1.6), dice.around(0.0, 0.7));
-    let (bow, philtrum) = (dice.around(0.2, 0.1), dice.around(5.5, 1.0));
-    let rosy = dice.around(0.6 - 0.45 * build.rugged, 0.25);
+    let (smile, slant) = (rng.around(1.4, 1.6), rng.around(0.0, 0.7));
+    let (bow, philtrum) = (rng.around(0.2, 0.1), rng.around(5.5, 1.0));
+    let rosy = rng.around(0.6 - 0.45 * build.rugged, 0.25);
     let color = blend([0.80, 0.60, 0.66], [0.74, 0.38, 0.48], rosy);
-    let (lines, sulcus) = (dice.noise(), dice.around(2.2, 1.0));
+    let (lines, sulcus) = (rng.noise(), rng.around(2.2, 1.0));
     let reach = [build.mouth_half_width + 10.0, 32.0];
-    clay.work(1.0, [0.0, build.mouth_y], reach, |x, y, cell| {
+    surface.work(1.0, [0.0, build.mouth_y], reach, |x, y, cell| {
         let across = x / build.mouth_half_width;
         let parting = 0.7 * ridge(x / 8.0)
             - 0.5 * ridge((x.abs() - 9.0) / 9.0)

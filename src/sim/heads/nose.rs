@@ -1,18 +1,18 @@
 //! The nose: bridge, tip, wings and nostrils.
 
-use super::Build;
-use super::clay::{Clay, join, length, mix, mound, ramp, ridge};
+use super::Physique;
+use super::height_field::{HeightField, join, length, mix, mound, ramp, ridge};
 
-pub fn add(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("nose");
-    let half_width = dice.around(16.8 + 2.0 * build.rugged, 2.8);
-    let tip_height = dice.around(17.5 + 2.5 * build.rugged, 3.0);
-    let tip_y = build.nose_y - dice.around(10.0, 1.8);
-    let (bridge_height, bridge_width) = (dice.around(3.5, 2.0), dice.around(14.5, 2.5));
-    let (hump, bulb) = (dice.around(0.5, 1.6), dice.around(10.5, 1.8));
-    let (wing_y, wing) = (build.nose_y - dice.around(7.0, 1.0), dice.around(7.2, 0.8));
-    let (nostril, bend) = (dice.around(1.9, 0.6), dice.around(0.0, 1.5));
-    clay.work(1.0, [0.0, 0.0], [32.0, 60.0], |x, y, cell| {
+pub fn add(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("nose");
+    let half_width = rng.around(16.8 + 2.0 * build.rugged, 2.8);
+    let tip_height = rng.around(17.5 + 2.5 * build.rugged, 3.0);
+    let tip_y = build.nose_y - rng.around(10.0, 1.8);
+    let (bridge_height, bridge_width) = (rng.around(3.5, 2.0), rng.around(14.5, 2.5));
+    let (hump, bulb) = (rng.around(0.5, 1.6), rng.around(10.5, 1.8));
+    let (wing_y, wing) = (build.nose_y - rng.around(7.0, 1.0), rng.around(7.2, 0.8));
+    let (nostril, bend) = (rng.around(1.9, 0.6), rng.around(0.0, 1.5));
+    surface.work(1.0, [0.0, 0.0], [32.0, 60.0], |x, y, cell| {
         let along = ((y + 4.0) / (tip_y + 4.0)).clamp(0.0, 1.0);
         let x = (x - bend * along).abs();
         let under = ((y - tip_y + 4.0) / (build.nose_y + 4.5 - tip_y)).clamp(0.0, 1.0);

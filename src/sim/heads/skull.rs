@@ -1,7 +1,7 @@
 //! The large forms: skull, jaw, brow, cheeks, ears and neck.
 
-use super::Build;
-use super::clay::{Clay, SIDES, filtered, length, mix, mound, ramp, ridge, scaled};
+use super::Physique;
+use super::height_field::{HeightField, SIDES, filtered, length, mix, mound, ramp, ridge, scaled};
 
 const SKIN_SHEEN: f32 = 0.035;
 /// The depth of the head's widest section, where the ears sit.
@@ -9,15 +9,15 @@ pub const EAR_Z: f32 = -82.0;
 /// Above this line the skull rounds off.
 pub const TEMPLE_Y: f32 = -22.0;
 
-pub fn head(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("skull");
-    let jaw = dice.around(0.58 + 0.13 * build.rugged + 0.04 * build.age, 0.08);
-    let chin_roundness = dice.around(2.2 + 0.3 * build.rugged, 0.4);
-    let flatness = dice.around(0.45, 0.3);
-    let jut = dice.around(0.0, 4.0);
-    let sheen = SKIN_SHEEN * dice.around(1.0, 0.3);
-    let (edge, jaw_y) = (clay.pitch / 30.0, build.mouth_y - 18.0);
-    clay.work(1.0, [0.0, 0.0], [82.0, 126.0], |x, y, cell| {
+pub fn head(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("skull");
+    let jaw = rng.around(0.58 + 0.13 * build.rugged + 0.04 * build.age, 0.08);
+    let chin_roundness = rng.around(2.2 + 0.3 * build.rugged, 0.4);
+    let flatness = rng.around(0.45, 0.3);
+    let jut = rng.around(0.0, 4.0);
+    let sheen = SKIN_SHEEN * rng.around(1.0, 0.3);
+    let (edge, jaw_y) = (surface.pitch / 30.0, build.mouth_y - 18.0);
+    surface.work(1.0, [0.0, 0.0], [82.0, 126.0], |x, y, cell| {
         let lower = ramp(-15.0, build.chin_y + 30.0, y);
         let across = (x / (build.half_width * mix(1.0, jaw, lower))).abs();
         let above = ((TEMPLE_Y - y) / (build.crown + TEMPLE_Y)).max(0.0);
@@ -39,46 +39,46 @@ pub fn head(clay: &mut Clay, build: &Build) {
         let z = mix(rim, front, (section * under).sqrt());
         cell.lay(ramp(0.0, edge, outline - side), z, build.skin, sheen);
     });
-    flesh(clay, build);
+    flesh(surface, build);
 }
 
-fn flesh(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("flesh");
-    let brow = dice.around(2.0 + 3.0 * build.rugged, 1.2);
-    let cheekbone = [dice.around(45.0, 4.0), dice.around(24.0, 4.0)];
-    let (cheekbone_height, apple) = (dice.around(4.0, 1.8), dice.around(3.0, 1.8));
-    let hollow = dice.around(-0.5 - 1.5 * build.rugged, 2.0);
+fn flesh(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("flesh");
+    let brow = rng.around(2.0 + 3.0 * build.rugged, 1.2);
+    let cheekbone = [rng.around(45.0, 4.0), rng.around(24.0, 4.0)];
+    let (cheekbone_height, apple) = (rng.around(4.0, 1.8), rng.around(3.0, 1.8));
+    let hollow = rng.around(-0.5 - 1.5 * build.rugged, 2.0);
     for side in SIDES {
-        clay.swell(side, [24.0, -18.0], [40.0, 18.0], brow);
-        clay.swell(side, [28.0, -52.0], [36.0, 34.0], dice.around(1.5, 1.0));
-        clay.swell(side, [64.0, -22.0], [18.0, 30.0], -3.0);
-        clay.swell(side, cheekbone, [30.0, 26.0], cheekbone_height);
-        clay.swell(
+        surface.swell(side, [24.0, -18.0], [40.0, 18.0], brow);
+        surface.swell(side, [28.0, -52.0], [36.0, 34.0], rng.around(1.5, 1.0));
+        surface.swell(side, [64.0, -22.0], [18.0, 30.0], -3.0);
+        surface.swell(side, cheekbone, [30.0, 26.0], cheekbone_height);
+        surface.swell(
             side,
             [34.0, 40.0],
             [26.0, 30.0],
-            apple + dice.around(0.0, 0.5),
+            apple + rng.around(0.0, 0.5),
         );
-        clay.swell(side, [48.0, 58.0], [22.0, 28.0], hollow);
+        surface.swell(side, [48.0, 58.0], [22.0, 28.0], hollow);
     }
-    let muzzle = dice.around(6.0, 2.0);
-    clay.swell(1.0, [0.0, build.mouth_y - 5.0], [42.0, 38.0], muzzle);
-    let chin = [dice.around(25.0 + 6.0 * build.rugged, 4.0), 21.0];
-    clay.swell(1.0, [0.0, build.chin_y - 15.0], chin, dice.around(6.0, 2.0));
-    let cleft = dice.around(-0.2, 0.7).max(0.0) * 2.0 * build.rugged;
-    clay.swell(1.0, [0.0, build.chin_y - 12.0], [5.0, 11.0], -cleft);
+    let muzzle = rng.around(6.0, 2.0);
+    surface.swell(1.0, [0.0, build.mouth_y - 5.0], [42.0, 38.0], muzzle);
+    let chin = [rng.around(25.0 + 6.0 * build.rugged, 4.0), 21.0];
+    surface.swell(1.0, [0.0, build.chin_y - 15.0], chin, rng.around(6.0, 2.0));
+    let cleft = rng.around(-0.2, 0.7).max(0.0) * 2.0 * build.rugged;
+    surface.swell(1.0, [0.0, build.chin_y - 12.0], [5.0, 11.0], -cleft);
 }
 
-pub fn ears(clay: &mut Clay, build: &Build) {
-    let dice = &mut build.dice("ears");
+pub fn ears(surface: &mut HeightField, build: &Physique) {
+    let rng = &mut build.rng("ears");
     let (out, tall) = (
-        dice.around(10.5, 2.5),
-        dice.around(27.0 + 3.0 * build.age, 2.5),
+        rng.around(10.5, 2.5),
+        rng.around(27.0 + 3.0 * build.age, 2.5),
     );
-    let center = [build.half_width - 0.5, dice.around(17.0, 4.0)];
+    let center = [build.half_width - 0.5, rng.around(17.0, 4.0)];
     let color = filtered(build.skin, [0.97, 0.84, 0.82]);
     for side in SIDES {
-        clay.work(side, center, [20.0, tall], |x, y, cell| {
+        surface.work(side, center, [20.0, tall], |x, y, cell| {
             let x = x + 0.17 * y;
             let radius = length(x / out, y / tall);
             let bowl = mound((x + 1.0) / 7.0, (y - 3.0) / 14.0);
@@ -91,13 +91,13 @@ pub fn ears(clay: &mut Clay, build: &Build) {
     }
 }
 
-pub fn neck_radius(build: &Build) -> f32 {
+pub fn neck_radius(build: &Physique) -> f32 {
     build.half_width * (0.62 + 0.12 * build.rugged)
 }
 
-pub fn neck(clay: &mut Clay, build: &Build) {
+pub fn neck(surface: &mut HeightField, build: &Physique) {
     let radius = neck_radius(build);
-    clay.work(1.0, [0.0, 125.0], [90.0, 80.0], |x, y, cell| {
+    surface.work(1.0, [0.0, 125.0], [90.0, 80.0], |x, y, cell| {
         let down = y + 125.0 - build.chin_y;
         let half = radius + 0.012 * (down + 5.0).max(0.0).powi(2);
         let inside = half - x.abs();

@@ -29,9 +29,11 @@ fn devices_lists_and_probes_as_json() {
         "kind": "port", "name": "/dev/ttyUSB0", "model": "simulated",
         "in_rig": true, "dome": true, "problem": null,
     });
+    let mode = json!({"encoding": "YUYV", "width": 640, "height": 480, "fps": 30});
     let camera = json!({
         "kind": "camera", "name": "/dev/video0", "model": "simulated", "problem": null,
-        "formats": [{"encoding": "YUYV", "width": 640, "height": 480, "fps": 30}],
+        "formats": [mode], "serves": true, "mode": mode,
+        "notes": ["it puts only 96 pixels between the eyes, and a license portrait wants 120"],
     });
     assert_eq!(ran.exits(0).json(), [port, camera]);
 }
@@ -73,7 +75,7 @@ fn light_holds_one_light_and_says_where_it_is() {
     let expected = [true, false].map(|lit| json!({"channel": 3, "lit": lit}));
     assert_eq!(told, expected);
     light(&["1", "--seconds=0"]).says("beside the lens");
-    light(&["10", "--seconds=0"]).says("no light on this channel");
+    light(&["10", "--seconds=0"]).says("the backdrop");
     light(&["1", "--sim-fault", "stop-button"])
         .exits(1)
         .says("stop button");

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::{Exit, Globals, output};
+use crate::dome;
 use crate::rig::Rig;
 use crate::sim::Seat;
 use cameras::FoundCamera;
@@ -19,7 +20,7 @@ use ports::FoundPort;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ninelight devices --probe --write rig.toml")]
 pub struct Args {
-    /// Greet each USB port, and the rig's own, to find the dome. This resets an Arduino
+    /// Greet each USB port, and the rig's own, to find the dome, and try each camera. This resets an Arduino
     #[arg(long)]
     probe: bool,
 
@@ -44,7 +45,10 @@ pub async fn run(args: Args, globals: &Globals) -> Result<Exit> {
             vec![FoundCamera::simulated(&connector, &rig).await],
         )
     } else {
-        (FoundPort::all(&rig, probe).await?, FoundCamera::all())
+        (
+            FoundPort::all(&rig, probe).await?,
+            FoundCamera::all(probe).await,
+        )
     };
 
     for port in &ports {
@@ -57,6 +61,15 @@ pub async fn run(args: Args, globals: &Globals) -> Result<Exit> {
         output::note("No serial ports. Plug in the board, with a USB cable that carries data.");
     } else if probe && ports.iter().all(|port| port.dome != Some(true)) {
         output::note("No port answers as a dome.");
+    }
+    if !globals.sim
+        && ports.iter().all(|port| port.dome != Some(true))
+        && dome::brltty_is_suspected()
+    {
+        output::note(format_args!(
+            "If the board's port is missing, {}.",
+            dome::BRLTTY_REMEDY
+        ));
     }
     if cameras.is_empty() {
         output::note("No cameras. Plug one in.");

@@ -1,6 +1,6 @@
 //! A host that says exactly what a test tells it to, with none of the real client's care.
 
-use super::benches::BoardUnderTest;
+use super::boards::BoardUnderTest;
 use crate::dome::Lights;
 use crate::dome::protocol::{Command, Greeting, Line, LineReader, Outcome, Status};
 
@@ -8,7 +8,7 @@ use crate::dome::protocol::{Command, Greeting, Line, LineReader, Outcome, Status
 pub const EXCHANGE_MS: u32 = 10;
 
 pub struct Host {
-    pub bench: Box<dyn BoardUnderTest>,
+    pub board: Box<dyn BoardUnderTest>,
     pub sequence: u16,
     reader: LineReader,
     stamp: u16,
@@ -16,10 +16,10 @@ pub struct Host {
 
 impl Host {
     /// Waits out the gap that follows the board's start.
-    pub fn new(mut bench: impl BoardUnderTest + 'static) -> Self {
-        bench.run(400);
+    pub fn new(mut board: impl BoardUnderTest + 'static) -> Self {
+        board.run(400);
         Self {
-            bench: Box::new(bench),
+            board: Box::new(board),
             sequence: 0,
             reader: LineReader::default(),
             stamp: 0,
@@ -41,7 +41,7 @@ impl Host {
     }
 
     pub fn listen(&mut self, ms: u32) -> Vec<Line> {
-        let lines = self.reader.read(&self.bench.run(ms));
+        let lines = self.reader.read(&self.board.run(ms));
         if let Some(status) = lines.iter().rev().find_map(Status::from_line) {
             self.stamp = status.clock;
         }
@@ -52,7 +52,7 @@ impl Host {
     #[track_caller]
     pub fn say(&mut self, bytes: &[u8]) -> Status {
         let status = Status::from_line(&self.exchange(bytes)).unwrap();
-        assert_eq!(status.lit, self.bench.lit());
+        assert_eq!(status.lit, self.board.lit());
         status
     }
 
@@ -86,19 +86,19 @@ impl Host {
     /// Renews the lease for this many 400 ms spells, and gives the last status.
     pub fn keep(&mut self, spells: u32) -> Status {
         let statuses = (0..spells).map(|_| {
-            self.bench.run(400 - EXCHANGE_MS);
+            self.board.run(400 - EXCHANGE_MS);
             self.ask(Command::Keep)
         });
         statuses.collect::<Vec<_>>().pop().unwrap()
     }
 
     pub fn lit(&self) -> u16 {
-        self.bench.lit().0
+        self.board.lit().0
     }
 
     #[track_caller]
     fn exchange(&mut self, bytes: &[u8]) -> Line {
-        self.bench.send(bytes);
+        self.board.send(bytes);
         let [answer] = self.listen(EXCHANGE_MS).try_into().unwrap();
         answer
     }

@@ -1,6 +1,6 @@
 //! One suite for the compiled firmware and the simulated board, so that they cannot drift apart.
 
-mod benches;
+mod boards;
 mod host;
 mod rules;
 
@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::dome::Lights;
 use crate::dome::protocol::{Command, Halt, Line, LineReader, Outcome, Status};
-use benches::{BoardUnderTest, Emulated, Simulated};
+use boards::{BoardUnderTest, Emulated, Simulated};
 use host::Host;
 
 macro_rules! for_both_boards {
@@ -83,12 +83,12 @@ fn any_step() -> impl Strategy<Value = Stimulus> {
 type Seen = (Vec<(u8, u16, Option<(Outcome, Option<Halt>)>)>, Lights);
 
 /// Steps fall every 40 ms, so none is within a line's travel time of the gap or the lease.
-fn play(bench: impl BoardUnderTest + 'static, steps: &[Stimulus]) -> Vec<Seen> {
+fn play(board: impl BoardUnderTest + 'static, steps: &[Stimulus]) -> Vec<Seen> {
     const BEAT_MS: u32 = 40;
-    let mut host = Host::new(bench);
+    let mut host = Host::new(board);
     host.hello();
     host.ask(Command::Keep);
-    host.bench.run(BEAT_MS - host::EXCHANGE_MS);
+    host.board.run(BEAT_MS - host::EXCHANGE_MS);
     let seen = steps.iter().map(|step| {
         match step.clone() {
             Stimulus::Send(command, ahead, damage) => {
@@ -97,16 +97,16 @@ fn play(bench: impl BoardUnderTest + 'static, steps: &[Stimulus]) -> Vec<Seen> {
                 if let Some((at, byte)) = damage {
                     *at.get_mut(&mut bytes) = byte;
                 }
-                host.bench.send(&bytes);
+                host.board.send(&bytes);
             }
-            Stimulus::Bytes(bytes) => host.bench.send(&bytes),
-            Stimulus::Button(down) => host.bench.button(down),
-            Stimulus::Wait(beats) => _ = host.bench.run(beats * BEAT_MS),
+            Stimulus::Bytes(bytes) => host.board.send(&bytes),
+            Stimulus::Button(down) => host.board.button(down),
+            Stimulus::Wait(beats) => _ = host.board.run(beats * BEAT_MS),
         }
         let told = |line: &Line| Status::from_line(line).map(|s| (s.outcome, s.halt));
         let lines = host.listen(BEAT_MS);
         let answers = lines.iter().map(|l| (l.kind, l.sequence, told(l)));
-        (answers.collect(), host.bench.lit())
+        (answers.collect(), host.board.lit())
     });
     seen.collect()
 }

@@ -15,7 +15,7 @@ pub fn says_what_the_specification_shows(host: &mut Host) {
     };
     for [command, answer] in example.as_chunks().0 {
         let sent = |line: &str| format!("{}\r\n", line.split("  ").next().unwrap());
-        host.bench.send(sent(command).as_bytes());
+        host.board.send(sent(command).as_bytes());
         let shown = LineReader::default().read(sent(answer).as_bytes());
         assert_eq!(timeless(&host.listen(100)[0]), timeless(&shown[0]));
     }
@@ -42,9 +42,9 @@ pub fn drives_each_channel_alone(host: &mut Host) {
 pub fn goes_dark_when_the_host_falls_silent(host: &mut Host) {
     host.begin(0b101);
     assert_eq!(host.keep(10).lit.0, 0b101);
-    host.bench.run(445 - EXCHANGE_MS);
+    host.board.run(445 - EXCHANGE_MS);
     assert_eq!(host.lit(), 0b101);
-    host.bench.run(10);
+    host.board.run(10);
     assert_eq!(host.lit(), 0);
 
     assert_eq!(host.ask(Keep).halt, Some(Lapsed));
@@ -58,17 +58,17 @@ pub fn keeps_switch_ons_apart(host: &mut Host) {
     assert_eq!((host.light(0b001), host.lit()), (Done, 0b001));
     // Neither going dark nor a new greeting starts the count again.
     host.hello();
-    host.bench.run(333 - 4 * EXCHANGE_MS);
+    host.board.run(333 - 4 * EXCHANGE_MS);
     assert_eq!((host.light(0b001), host.lit()), (TooSoon, 0));
     assert_eq!((host.light(0b001), host.lit()), (Done, 0b001));
 }
 
 pub fn counts_its_start_as_a_switch_on(host: &mut Host) {
-    host.bench.reset();
+    host.board.reset();
     host.begin(0);
-    host.bench.run(325 - 3 * EXCHANGE_MS);
+    host.board.run(325 - 3 * EXCHANGE_MS);
     assert_eq!(host.light(1), TooSoon);
-    host.bench.run(5);
+    host.board.run(5);
     assert_eq!(host.light(1), Done);
 }
 
@@ -89,21 +89,21 @@ pub fn limits_the_time_lit(host: &mut Host) {
     let status = host.keep(2);
     assert_eq!((status.halt, status.lit.0), (Some(Resting), 0));
 
-    host.bench.run(14_000);
+    host.board.run(14_000);
     host.hello();
     assert_eq!(host.ask(Keep).halt, Some(Resting));
-    host.bench.run(1_000);
+    host.board.run(1_000);
     host.begin(1);
 }
 
 pub fn latches_the_stop_button(host: &mut Host) {
     host.begin(1);
-    host.bench.button(true);
-    host.bench.run(2);
+    host.board.button(true);
+    host.board.run(2);
     assert_eq!(host.lit(), 0);
     assert_eq!(host.ask(Release).halt, Some(Stopped));
 
-    host.bench.button(false);
+    host.board.button(false);
     host.hello();
     assert_eq!(host.keep(1).halt, Some(Stopped));
     assert_eq!((host.light(1), host.lit()), (Halted, 0));
@@ -114,14 +114,14 @@ pub fn latches_the_stop_button(host: &mut Host) {
 
 pub fn is_dark_after_a_reset_and_says_so(host: &mut Host) {
     host.begin(0b11_0000_0011);
-    host.bench.reset();
+    host.board.reset();
     assert_eq!(host.lit(), 0);
     assert_eq!(host.keep(1).halt, Some(Restarted));
     assert_eq!((host.light(1), host.lit()), (Halted, 0));
 
-    host.bench.button(true);
-    host.bench.reset();
-    host.bench.run(2);
+    host.board.button(true);
+    host.board.reset();
+    host.board.run(2);
     host.hello();
     assert_eq!(host.ask(Release).halt, Some(Stopped));
 }
@@ -131,15 +131,15 @@ pub fn ignores_a_repeated_command(host: &mut Host) {
     let light = host.light_line(1);
     assert_eq!(host.say(&light).outcome, Done);
     host.ask(Off);
-    host.bench.run(340);
+    host.board.run(340);
     assert_eq!((host.say(&light).outcome, host.lit()), (Stale, 0));
 
     // Nor does an echo of a renewal hold a light on.
     assert_eq!(host.light(1), Done);
     let keep = host.line(Keep);
     for _ in 0..500 / EXCHANGE_MS {
-        host.bench.send(&keep);
-        host.bench.run(EXCHANGE_MS);
+        host.board.send(&keep);
+        host.board.run(EXCHANGE_MS);
     }
     assert_eq!(host.lit(), 0);
 }
@@ -147,7 +147,7 @@ pub fn ignores_a_repeated_command(host: &mut Host) {
 pub fn ignores_a_delayed_command(host: &mut Host) {
     host.begin(0);
     let light = host.light_line(1);
-    host.bench.run(460);
+    host.board.run(460);
     assert_eq!((host.say(&light).outcome, host.lit()), (Stale, 0));
     assert_eq!(host.light(1), Done);
 }
@@ -157,7 +157,7 @@ pub fn ignores_half_a_command(host: &mut Host) {
     for length in 0..host.light_line(1).len() - 1 {
         for ending in [&b""[..], b"\n"] {
             let light = host.light_line(1);
-            host.bench.send(&[&light[..length], ending].concat());
+            host.board.send(&[&light[..length], ending].concat());
             assert_eq!((host.listen(EXCHANGE_MS), host.lit()), (vec![], 0));
             assert_eq!(host.ask(Keep).outcome, Done);
         }
@@ -177,9 +177,9 @@ pub fn counts_on_past_the_last_sequence_number(host: &mut Host) {
 pub fn goes_dark_under_a_flood(host: &mut Host) {
     host.begin(1);
     let echo = Keep.to_line(host.sequence).to_bytes();
-    host.bench.send(&echo.repeat(500));
-    host.bench.run(460 - EXCHANGE_MS);
+    host.board.send(&echo.repeat(500));
+    host.board.run(460 - EXCHANGE_MS);
     assert_eq!(host.lit(), 0);
-    host.bench.run(500);
+    host.board.run(500);
     host.begin(1);
 }

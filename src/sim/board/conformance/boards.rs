@@ -35,13 +35,13 @@ impl Simulated {
         let runtime = builder.enable_time().start_paused(true).build().unwrap();
         let board = runtime.block_on(async { Board::new() });
         let link = runtime.block_on(async { board.open().unwrap() });
-        let mut bench = Self {
+        let mut board = Self {
             runtime,
             board,
             link,
         };
-        bench.reset();
-        bench
+        board.reset();
+        board
     }
 }
 

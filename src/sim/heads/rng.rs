@@ -3,12 +3,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::clay::mix;
+use super::height_field::mix;
 
 /// One feature's own stream of draws, so that changing a feature leaves the others alone.
-pub struct Dice(Pcg32);
+pub struct FeatureRng(Pcg32);
 
-impl Dice {
+impl FeatureRng {
     pub fn new(seed: u64, feature: &str) -> Self {
         let stir = |sum: u64, byte| (sum ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
         Self(Pcg32::seed_from_u64(feature.bytes().fold(seed, stir)))

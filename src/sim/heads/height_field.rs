@@ -1,6 +1,6 @@
 //! The grid on which a head is sculpted and painted, and the curves to do it with.
 
-use super::chance::Dice;
+use super::rng::FeatureRng;
 use crate::picture::{Plane, Point, Warp};
 
 /// Linear red, green and blue reflectance.
@@ -56,7 +56,7 @@ impl Cell {
     }
 }
 
-pub struct Clay {
+pub struct HeightField {
     pub width: usize,
     pub height: usize,
     pub cells: Vec<Cell>,
@@ -70,7 +70,7 @@ pub struct Clay {
     column_skew: Vec<f32>,
 }
 
-impl Clay {
+impl HeightField {
     /// Empty space over a rectangle given in window units.
     pub fn new(corner: [f32; 2], size: [f32; 2], resolution: f32) -> Self {
         let [width, height] = size.map(|units| (units * resolution).round() as usize);
@@ -96,8 +96,8 @@ impl Clay {
     }
 
     /// Bends all that is sculpted afterward, as no face is symmetric. The eyes stay nearly put.
-    pub fn skew(&mut self, dice: &mut Dice) {
-        let (sideways, down) = (dice.noise(), dice.noise());
+    pub fn skew(&mut self, rng: &mut FeatureRng) {
+        let (sideways, down) = (rng.noise(), rng.noise());
         for (row, skew) in self.row_skew.iter_mut().enumerate() {
             let y = (row as f32 + 0.5 - self.origin.y) * self.pitch;
             *skew = 0.5 * MOST_SKEW * (sideways.at(y / 55.0, 0.0) - sideways.at(0.0, 0.0));

@@ -6,8 +6,8 @@ use std::time::Duration;
 use image::RgbImage;
 use tokio::time::Instant;
 
-use super::build::{Build, VIEW_HEIGHT_MM};
-use super::scene::{Scene, Source};
+use super::build::{Build, Mount, VIEW_HEIGHT_MM};
+use super::scene::{Emitter, Scene};
 use super::sensor::{Dose, Sensor};
 use super::shutter::Shutter;
 use super::{Board, BoardFault, Fault, Lamp, Plant, Seat};
@@ -26,7 +26,7 @@ const REPLUGGED_AFTER: Duration = Duration::from_secs(2);
 /// The first frames began their exposure before the simulator was made.
 const HEAD_START: Duration = Duration::from_secs(10);
 
-pub struct Stage {
+pub struct World {
     pub rig: Rig,
     pub build: Build,
     /// The build before any fault.
@@ -36,7 +36,7 @@ pub struct Stage {
     scene: Scene,
     sensor: Sensor,
     lamp: Option<Lamp>,
-    sittings: u64,
+    seatings: u64,
     /// Faults in force, each with the time at which it struck.
     faults: Vec<(Fault, Instant)>,
     /// Each with the time at which it was planted, since older frames may still be queued.
@@ -47,7 +47,7 @@ pub struct Stage {
     pub shown: std::collections::VecDeque<(Instant, Vec<Lights>)>,
 }
 
-impl Stage {
+impl World {
     pub fn new(rig: &Rig, board: Board) -> Self {
         let build = Build::as_drawn(rig);
         Self {
@@ -59,7 +59,7 @@ impl Stage {
             sound: build.clone(),
             build,
             lamp: None,
-            sittings: 0,
+            seatings: 0,
             faults: Vec::new(),
             waiting: Vec::new(),
             unpluggings: 0,
@@ -69,16 +69,17 @@ impl Stage {
         }
     }
 
-    /// The rig, and a number that no earlier sitting had.
-    pub fn next_sitting(&mut self) -> (Rig, u64) {
-        self.sittings += 1;
-        (self.rig.clone(), self.sittings)
+    /// The rig, and a number that no earlier seating had.
+    pub fn next_seating(&mut self) -> (Rig, u64) {
+        self.seatings += 1;
+        (self.rig.clone(), self.seatings)
     }
 
     /// A sitter's own faults leave with them.
     pub fn set_scene(&mut self, scene: Scene) {
-        use Fault::{Blink, Blur, Fidget, OffGuide, Restless, Shift};
-        let stays = |fault| ![Blink, Blur, Fidget, OffGuide, Restless, Shift].contains(&fault);
+        use Fault::{Blink, Blur, Fidget, OffGuide, Restless, Shift, Wheelchair};
+        let stays =
+            |fault| ![Blink, Blur, Fidget, OffGuide, Restless, Shift, Wheelchair].contains(&fault);
         self.faults.retain(|&(fault, _)| stays(fault));
         self.waiting.retain(|(plant, _)| stays(plant.fault));
         self.scene = scene;
@@ -205,28 +206,37 @@ impl Stage {
     }
 
     /// Each thing that gives light, with its strength and each row's share of it.
-    fn sources(&self, shutter: &Shutter, spells: &[(Lights, f32)]) -> Vec<(Source, f32, Vec<f32>)> {
+    fn sources(
+        &self,
+        shutter: &Shutter,
+        spells: &[(Lights, f32)],
+    ) -> Vec<(Emitter, f32, Vec<f32>)> {
         let build = &self.build;
-        let mut sources = vec![(Source::Room, build.room_light, shutter.room(build))];
+        let mut sources = vec![(Emitter::Room, build.room_light, shutter.room(build))];
+        let lit_rows = |mount: &Mount| {
+            let switched_on = spells.iter().any(|spell| spell.0.contains(mount.channel));
+            match mount.stuck {
+                true => Some(shutter.steady()),
+                false => switched_on.then(|| shutter.lit(mount.channel, spells, build.pulsed)),
+            }
+        };
         for mount in &build.mounts {
-            let rows = if mount.stuck {
-                shutter.steady()
-            } else if spells.iter().any(|spell| spell.0.contains(mount.channel)) {
-                shutter.lit(mount.channel, spells, build.pulsed)
-            } else {
-                continue;
-            };
-            sources.push((Source::Mount(*mount), mount.strength, rows));
+            let blocked = self.has(Fault::Wheelchair) && mount.is_behind_armrest();
+            let emitter = Emitter::Mount(Mount { blocked, ..*mount });
+            sources.extend(lit_rows(mount).map(|rows| (emitter, mount.strength, rows)));
+        }
+        if let Some(panel) = &build.backdrop {
+            sources.extend(lit_rows(panel).map(|rows| (Emitter::Backdrop, panel.strength, rows)));
         }
         if let Some(lamp) = self.lamp {
             sources.push((
-                Source::Lamp(lamp.direction),
+                Emitter::Lamp(lamp.direction),
                 lamp.strength,
                 shutter.steady(),
             ));
         }
         if self.scene.glows() {
-            sources.push((Source::Glow, 1.0, shutter.steady()));
+            sources.push((Emitter::Glow, 1.0, shutter.steady()));
         }
         sources
     }
@@ -251,7 +261,8 @@ impl Stage {
             (self.has(Fault::OffGuide), Point::new(60.0, 0.0)),
         ];
         let mm: Point = movements.iter().filter(|m| m.0).map(|m| m.1).sum();
-        let pixels = mm * self.rig.camera.height as f32 / VIEW_HEIGHT_MM;
+        let pixels =
+            mm * self.rig.camera.size().1 as f32 * self.build.magnification / VIEW_HEIGHT_MM;
         pixels.map(|along| (4.0 * along).round() / 4.0)
     }
 }

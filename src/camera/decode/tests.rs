@@ -1,0 +1,134 @@
+//! Each encoding, against values worked out by hand.
+
+use image::{ImageFormat, Rgb};
+use v4l::FourCC;
+
+use super::*;
+
+fn decoder(encoding: Encoding, size: u32, change: fn(&mut v4l::Format)) -> Decoder {
+    let mut format = v4l::Format::new(size, size, FourCC::default());
+    change(&mut format);
+    Decoder::new(encoding, &format, (size as usize, size as usize), false)
+}
+
+fn color(change: fn(&mut v4l::Format), [y, u, v]: [u8; 3]) -> [u8; 3] {
+    let pixels = decoder(Encoding::Yuyv, 2, change).decode(&[y, u, y, v].repeat(2));
+    pixels.unwrap()[(1, 1)].0
+}
+
+#[test]
+fn yuyv_follows_the_range_and_colors_that_the_driver_states() {
+    let usual = |_: &mut v4l::Format| {};
+    assert_eq!(color(usual, [16, 128, 128]), [0; 3]);
+    assert_eq!(color(usual, [235, 128, 128]), [255; 3]);
+    assert_eq!(color(usual, [81, 90, 240]), [254, 0, 0]);
+    assert_eq!(color(usual, [41, 240, 110]), [0, 0, 255]);
+    let full = |f: &mut v4l::Format| f.quantization = Quantization::FullRange;
+    assert_eq!(color(full, [16, 128, 128]), [16; 3]);
+    let high_definition = |f: &mut v4l::Format| f.colorspace = Colorspace::Rec709;
+    assert_eq!(color(high_definition, [63, 102, 240]), [255, 1, 0]);
+}
+
+#[test]
+fn row_padding_is_skipped_and_a_short_buffer_is_damaged() {
+    let mut padded = decoder(Encoding::Yuyv, 2, |format| format.stride = 6);
+    let buffer = [16, 128, 235, 128, 9, 9, 235, 128, 16, 128, 9, 9];
+    let pixels = padded.decode(&buffer).unwrap();
+    let reds: Vec<_> = pixels.pixels().map(|pixel| pixel[0]).collect();
+    assert_eq!(reds, [0, 255, 255, 0]);
+    assert!((0..10).all(|length| padded.decode(&buffer[..length]).is_none()));
+}
+
+#[test]
+fn a_jpeg_that_is_cut_short_or_mislabelled_is_damaged() {
+    let picture = RgbImage::from_fn(32, 32, |x, y| Rgb([(x * y / 4) as u8; 3]));
+    let mut jpeg = Cursor::new(Vec::new());
+    picture.write_to(&mut jpeg, ImageFormat::Jpeg).unwrap();
+    let jpeg = jpeg.into_inner();
+    let in_buffer = |length: usize| [&jpeg[..length], &[0; 500]].concat();
+
+    let mut right = decoder(Encoding::Mjpeg, 32, |_| {});
+    let decoded = right.decode(&in_buffer(jpeg.len())).unwrap();
+    assert!(decoded[(20, 20)][0].abs_diff(100) < 4);
+    assert!((0..jpeg.len()).all(|length| right.decode(&in_buffer(length)).is_none()));
+    assert!(decoder(Encoding::Mjpeg, 64, |_| {}).decode(&jpeg).is_none());
+    assert!(right.decode(&[128; 2048]).is_none());
+}
+
+fn jpeg_of(picture: &RgbImage) -> Vec<u8> {
+    let mut jpeg = Cursor::new(Vec::new());
+    picture.write_to(&mut jpeg, ImageFormat::Jpeg).unwrap();
+    jpeg.into_inner()
+}
+
+#[test]
+fn every_encoding_gives_the_same_middle_of_the_frame() {
+    let gray = |x: u32, y: u32| (40 + 8 * x + 3 * y) as u8;
+    let each = |bytes: fn(u8) -> Vec<u8>| -> Vec<u8> {
+        (0..16 * 16)
+            .flat_map(|at| bytes(gray(at % 16, at / 16)))
+            .collect()
+    };
+    let picture = RgbImage::from_fn(16, 16, |x, y| Rgb([gray(x, y); 3]));
+    for (encoding, buffer) in [
+        (Encoding::Yuyv, each(|y| vec![y, 128])),
+        (Encoding::Uyvy, each(|y| vec![128, y])),
+        (Encoding::Nv12, [each(|y| vec![y]), vec![128; 128]].concat()),
+        (Encoding::Grey, each(|y| vec![y])),
+        (Encoding::Y16, each(|y| vec![y, y])),
+        (
+            Encoding::Y16,
+            each(|y| (u16::from(y) << 4).to_le_bytes().into()),
+        ),
+        (
+            Encoding::Y16,
+            each(|y| (u16::from(y) << 2).to_le_bytes().into()),
+        ),
+        (Encoding::Mjpeg, jpeg_of(&picture)),
+    ] {
+        let format = v4l::Format::new(16, 16, FourCC::default());
+        let mut decoder = Decoder::new(encoding, &format, (8, 4), true);
+        let middle = decoder.decode(&buffer).unwrap();
+        assert_eq!(middle.dimensions(), (8, 4));
+        for (x, y, pixel) in middle.enumerate_pixels() {
+            let close = |code: &u8| code.abs_diff(gray(x + 4, y + 6)) <= 2;
+            assert!(
+                pixel.0.iter().all(close),
+                "{encoding:?} at {x},{y}: {pixel:?}"
+            );
+        }
+        assert!(
+            decoder.decode(&buffer[..buffer.len() - 1]).is_none(),
+            "{encoding:?}"
+        );
+    }
+}
+
+#[test]
+fn uyvy_and_nv12_keep_red_and_blue_apart() {
+    for (encoding, red) in [
+        (Encoding::Uyvy, [90, 81, 240, 81].repeat(2)),
+        (Encoding::Nv12, vec![81, 81, 81, 81, 90, 240]),
+    ] {
+        let pixels = decoder(encoding, 2, |_| {}).decode(&red).unwrap();
+        assert_eq!(pixels[(1, 1)].0, [254, 0, 0]);
+    }
+}
+
+#[test]
+fn a_dark_y16_frame_stays_dark_after_a_bright_one() {
+    let mut decoder = decoder(Encoding::Y16, 2, |_| {});
+    let mut code =
+        |sample: u16| decoder.decode(&sample.to_le_bytes().repeat(4)).unwrap()[(0, 0)][0];
+    assert_eq!([code(0x8000), code(0x0300)], [128, 3]);
+}
+
+#[test]
+fn a_jpeg_without_huffman_tables_is_read() {
+    let mut jpeg = jpeg_of(&RgbImage::from_pixel(16, 16, Rgb([200, 100, 50])));
+    while let Some(at) = jpeg.windows(2).position(|pair| pair == JPEG_TABLES) {
+        jpeg.drain(at..at + 2 + usize::from(u16::from_be_bytes([jpeg[at + 2], jpeg[at + 3]])));
+    }
+    let pixels = decoder(Encoding::Mjpeg, 16, |_| {}).decode(&jpeg).unwrap();
+    assert!(pixels[(8, 8)][0].abs_diff(200) < 4);
+}
