@@ -1,4 +1,4 @@
-//! A frame boiled down to a few hundred cells: enough to tell one lighting from another.
+//! A frame reduced to a few hundred cells: enough to tell one lighting from another.
 
 use image::RgbImage;
 
@@ -6,7 +6,7 @@ const ROWS: u32 = 24;
 /// Each cell averages 4 x 4 pixels in three colors, which cuts the sensor's noise sevenfold.
 const TAPS: u32 = 4;
 
-/// Glances nearer than this, in codes, differ only by noise.
+/// Signatures nearer than this, in codes, differ only by noise.
 pub const NOISE: f32 = 1.5;
 
 #[derive(Clone)]

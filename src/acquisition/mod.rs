@@ -39,6 +39,11 @@ pub enum DeviceError {
 
 /// Opens the board and the camera, and opens them again after an unplug.
 pub trait Devices: Send + Sync {
+    /// Fails if the board is plainly not there. Unlike opening its port, this does not reset it.
+    fn find_board(&self) -> Result<(), DomeError> {
+        Ok(())
+    }
+
     fn link(&self) -> Result<Box<dyn Link>, DomeError>;
     fn camera(&self) -> Pending<'_, Box<dyn Camera>>;
 }
@@ -84,9 +89,10 @@ pub struct Acquisition {
 
 impl Acquisition {
     pub async fn connect(devices: &dyn Devices, rig: &Rig) -> Result<Self, DeviceError> {
-        let link = devices.link()?;
+        // The port opens last, so that trying again for a missing camera never resets the board.
+        devices.find_board()?;
         let camera = devices.camera().await?;
-        let dome = Dome::connect(link, rig.timing.switch_interval()).await?;
+        let dome = Dome::connect(devices.link()?, rig.timing.switch_interval()).await?;
         Ok(Self {
             dome,
             camera,
@@ -178,7 +184,7 @@ impl Acquisition {
         &self.showing
     }
 
-    /// Sets the exposure nearest to this that the camera has, and gives it.
+    /// Sets an exposure near this one, and gives the one that the camera kept.
     pub async fn expose(&mut self, exposure: Duration) -> Result<Duration, CameraError> {
         if self.exposure == Some(exposure) {
             return Ok(exposure);

@@ -154,6 +154,13 @@ impl Connector {
 }
 
 impl Devices for Connector {
+    fn find_board(&self) -> Result<(), DomeError> {
+        match self.simulator {
+            None => dome::find_port(&self.rig.board.port),
+            Some(_) => Ok(()),
+        }
+    }
+
     fn link(&self) -> Result<Box<dyn Link>, DomeError> {
         match (&self.simulator, std::env::var(REAL_PORT)) {
             (None, _) => dome::open_port(&self.rig.board.port),
