@@ -1,26 +1,24 @@
-//! Captures from picture files, and sweeps saved as picture files.
+//! Captures from picture files.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::imageops::FilterType;
-use image::{DynamicImage, RgbImage};
+use image::{DynamicImage, GenericImageView};
 
 use super::checks::{Finding, Flaw, Step};
 use super::frame_set::{FrameSet, Source, Take};
 use super::judged::Capture;
-use super::sweep::Sweep;
+use super::photo::{Photo, Purpose, View};
 use super::{CaptureError, Setup};
 use crate::acquisition::Settled;
-use crate::face::{Face, guide, window};
+use crate::face::{Face, guide};
 use crate::picture::{self, Plane};
 use crate::rig::{Channel, Direction, Rig, lp};
 use crate::yale_b;
 
 pub(super) const MOST_PICTURES: usize = 64;
-/// Larger pictures are scaled down to this, which still leaves a portrait ample detail.
+/// The pictures of a set are scaled down to this, which bounds their memory.
 const LONGEST_SIDE: u32 = 1600;
 /// Pictures that were not taken in one sweep may lie this many times farther apart than the rig
 /// allows. Crops need only be roughly aligned.
@@ -46,79 +44,96 @@ pub struct Loaded {
 pub fn load(path: &Path, cropped: bool, setup: &Setup) -> Result<Loaded, CaptureError> {
     let mut warnings = Vec::new();
     let listed = list(path, &setup.rig, &mut warnings)?;
-    let images: Vec<_> = listed
-        .iter()
-        .map(|one| open(&one.path))
-        .collect::<Result<_, _>>()?;
-    let (width, height) = (images[0].width(), images[0].height());
-    let cropped = cropped || window::is_crop(width as usize, height as usize);
-    let mut takes = Vec::new();
-    for (one, mut image) in listed.into_iter().zip(images) {
-        if (image.width(), image.height()) != (width, height) {
-            if !cropped {
+    let open = |one: &Listed| {
+        let image = picture::open(&one.path)?;
+        let is_large = listed.len() > 1 && image.width().max(image.height()) > LONGEST_SIDE;
+        Ok(match is_large {
+            true => image.thumbnail(LONGEST_SIDE, LONGEST_SIDE),
+            false => image,
+        })
+    };
+    let mut images = (listed.iter().map(open)).collect::<Result<Vec<_>, CaptureError>>()?;
+    picture::use_full_range(&mut images);
+    let mut pictures: Vec<_> = listed.into_iter().zip(images).collect();
+    let key = most_frontal(&pictures);
+    pictures[..=key].rotate_right(1);
+    let capture = judge(pictures, cropped, setup)?;
+    Ok(Loaded { capture, warnings })
+}
+
+fn most_frontal(pictures: &[(Listed, DynamicImage)]) -> usize {
+    if pictures.len() == 1 {
+        return 0;
+    }
+    let brightness = |(_, image): &(_, DynamicImage)| Plane::from_image(image).mean();
+    let levels: Vec<f32> = pictures.iter().map(brightness).collect();
+    let brightest = levels.iter().copied().fold(0.0, f32::max);
+    let rank = |&nth: &usize| {
+        let polar = pictures[nth].0.direction.map_or(0.0, |light| light.polar());
+        (levels[nth] < FAILED_FLASH * brightest, polar as u32)
+    };
+    (0..pictures.len()).min_by_key(rank).unwrap_or(0)
+}
+
+/// The face is found in the first picture.
+fn judge(
+    pictures: Vec<(Listed, DynamicImage)>,
+    cropped: bool,
+    setup: &Setup,
+) -> Result<Result<Capture, Finding>, CaptureError> {
+    let (width, height) = pictures[0].1.dimensions();
+    let found = View::find(
+        &pictures[0].1,
+        Purpose::Enroll,
+        cropped,
+        setup.matcher.finder(),
+    );
+    // Under an override, a face that cannot be found is taken to be where it should be.
+    let view = found.unwrap_or_else(|_| View {
+        face: match cropped {
+            true => Face::of_crop(&Plane::from_image(&pictures[0].1)),
+            false => Face::at(guide(width as usize, height as usize)),
+        },
+        is_crop: cropped,
+    });
+    let (source, leeway) = match view.is_crop {
+        true => (Source::Crops, LEEWAY_OF_CROPS),
+        false => (Source::Pictures, LEEWAY_OF_PICTURES),
+    };
+    let mut photos = Vec::new();
+    for (one, mut image) in pictures {
+        if image.dimensions() != (width, height) {
+            if !view.is_crop {
                 return Err(CaptureError::SizesDiffer(one.path));
             }
             image = image.resize_exact(width, height, FilterType::Triangle);
         }
-        takes.push(Take {
-            step: Step::Light(one.channel),
-            direction: one.direction,
-            light: Arc::new(Plane::from_image(&image)),
-            pixels: Arc::new(image.into_rgb8()),
-            settled: Settled::Clean,
-            leeway: if cropped {
-                LEEWAY_OF_CROPS
-            } else {
-                LEEWAY_OF_PICTURES
-            },
-        });
+        photos.push((one, view.cut(&image)));
     }
-    let capture = judge(takes, cropped, setup);
-    Ok(Loaded { capture, warnings })
-}
-
-fn judge(mut takes: Vec<Take>, cropped: bool, setup: &Setup) -> Result<Capture, Finding> {
-    let brightest = takes
-        .iter()
-        .map(|take| take.light.mean())
-        .fold(0.0, f32::max);
-    let rank = |take: &Take| {
-        let polar = take.direction.map_or(0.0, |direction| direction.polar());
-        (take.light.mean() < FAILED_FLASH * brightest, polar as u32)
+    let (face, unfit) = (
+        photos[0].1.face,
+        found.err().or_else(|| photos[0].1.defect(Purpose::Enroll)),
+    );
+    let take = |(one, photo): (Listed, Photo)| Take {
+        step: Step::Light(one.channel),
+        direction: one.direction,
+        light: Arc::new(photo.light),
+        pixels: Arc::new(photo.pixels),
+        settled: Settled::Clean,
+        leeway,
     };
-    let key = (0..takes.len())
-        .min_by_key(|&nth| rank(&takes[nth]))
-        .unwrap_or(0);
-    takes[..=key].rotate_right(1);
-
-    let picture = &takes[0].light;
-    let (source, found) = match cropped {
-        true => (Source::Crops, Ok(Face::of_crop(picture))),
-        false => (Source::Pictures, setup.matcher.finder().find(picture)),
-    };
-    // Under an override, a face that cannot be found is taken to be in the guide.
-    let face = found.unwrap_or(Face::at(guide(picture.width(), picture.height())));
-    let room = None;
-    let mut capture = FrameSet {
+    let frames = FrameSet {
         source,
-        takes,
+        takes: photos.into_iter().map(take).collect(),
         face,
-        room,
-    }
-    .judge(setup)?;
-    if let Err(why) = found {
+        room: None,
+    };
+    let mut judged = frames.judge(setup);
+    if let (Ok(capture), Some(why)) = (&mut judged, unfit) {
         // Whatever else was measured, it was not measured on a face.
         capture.findings = vec![Flaw::Unusable(why.into()).into()];
     }
-    Ok(capture)
-}
-
-fn open(path: &Path) -> Result<DynamicImage, CaptureError> {
-    let image = picture::open(path)?;
-    Ok(match image.width().max(image.height()) > LONGEST_SIDE {
-        true => image.thumbnail(LONGEST_SIDE, LONGEST_SIDE),
-        false => image,
-    })
+    Ok(judged)
 }
 
 /// Never empty.
@@ -233,46 +248,4 @@ fn listed_in(
         })
     });
     listed.collect()
-}
-
-/// A folder that is ready for a sweep's pictures. Claim it before any light fires.
-pub struct SweepFolder(PathBuf);
-
-impl SweepFolder {
-    pub fn claim(folder: &Path) -> Result<Self, CaptureError> {
-        fs::create_dir_all(folder).map_err(unwritable(folder))?;
-        match folder.read_dir().map_err(unwritable(folder))?.next() {
-            None => Ok(Self(folder.to_owned())),
-            Some(_) => Err(CaptureError::FolderInUse(folder.to_owned())),
-        }
-    }
-
-    /// Writes each light's frame as the camera gave it, and `sweep.lp`.
-    pub fn write(&self, sweep: &Sweep) -> Result<(), CaptureError> {
-        let mut frames: Vec<(Channel, Direction, &RgbImage)> = Vec::new();
-        for take in sweep.frames.sift().0 {
-            if let (Step::Light(channel), Some(direction)) = (take.step, take.direction) {
-                frames.push((channel, direction, &take.pixels));
-            }
-        }
-        frames.sort_by_key(|frame| frame.0);
-        let mut entries = Vec::new();
-        for (channel, direction, pixels) in frames {
-            let name = format!("light-{:02}.png", channel.number());
-            let path = self.0.join(&name);
-            pixels
-                .save(&path)
-                .map_err(io::Error::other)
-                .map_err(unwritable(&path))?;
-            let picture = Some(name);
-            entries.push(lp::Entry { picture, direction });
-        }
-        let path = self.0.join("sweep.lp");
-        fs::write(&path, lp::write(&entries)).map_err(unwritable(&path))
-    }
-}
-
-fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> CaptureError {
-    let path = path.to_owned();
-    |cause| CaptureError::Unwritable { path, cause }
 }

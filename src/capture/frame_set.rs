@@ -13,7 +13,7 @@ use crate::face::{Face, align, window};
 use crate::gallery::{self, LitPicture, Model};
 use crate::matching::Subspace;
 use crate::picture::{Plane, Warp};
-use crate::portrait;
+use crate::portrait::{self, Assessment, Check};
 use crate::rig::{Direction, Rig};
 
 /// The frontal light, taken again, may differ in brightness by this factor.
@@ -33,6 +33,23 @@ pub enum Source {
     SteadyLight,
     Pictures,
     Crops,
+}
+
+impl Source {
+    /// A live portrait is held up for what a retake can mend, and never for the rig's camera or
+    /// backdrop. An old photo cannot be taken again, so its faults are notes.
+    pub fn portrait_flaws(self, assessment: &Assessment) -> Vec<Flaw> {
+        use Check::*;
+        let flaw = |check| match (self, check) {
+            (Self::Pictures, _) | (Self::Crops, HeadSize) => Some(Flaw::PortraitNote(check)),
+            (Self::Crops, _) => None,
+            (_, Framing | Pose | EyesOpen | MouthClosed | Glare)
+            | (Self::Sweep | Self::SteadyLight, EvenLight) => Some(Flaw::Portrait(check)),
+            _ => None,
+        };
+        let failed = assessment.failed();
+        failed.filter_map(|one| flaw(one.check)).collect()
+    }
 }
 
 #[derive(Clone)]
@@ -99,6 +116,7 @@ impl FrameSet {
             kind,
             tiles: self.takes.iter().map(|take| self.tile(take)).collect(),
             findings: Vec::new(),
+            assessment: portrait::assess(&portrait, matcher.finder()),
             portrait: Arc::new(portrait.image),
             eye_distance: portrait.eye_distance,
             probe: Arc::new(probe),
@@ -112,6 +130,9 @@ impl FrameSet {
         );
         capture.add(self.flaws_of_each(&placed, &capture.tiles, rig));
         capture.add(unsound);
+        let flaws = self.source.portrait_flaws(&capture.assessment).into_iter();
+        let step = self.is_live().then_some(Step::Portrait);
+        capture.add(flaws.map(|flaw| Finding { flaw, step }));
         if self.takes.len() == 1 {
             // With one picture there is no telling which, and nothing to take again by itself.
             capture.findings.iter_mut().for_each(|f| f.step = None);

@@ -7,6 +7,7 @@ use image::RgbImage;
 use super::checks::{Finding, Flaw, Step};
 use crate::gallery::{self, LitPicture, Model};
 use crate::matching::Probe;
+use crate::portrait::Assessment;
 
 /// One frame's face, for the screen.
 #[derive(Clone)]
@@ -24,6 +25,8 @@ pub struct Capture {
     pub portrait: Arc<RgbImage>,
     /// In the portrait's pixels.
     pub eye_distance: f32,
+    /// The portrait's checks. A failure that holds up the save is among the findings too.
+    pub assessment: Assessment,
     /// The face as recognition would see it, to search for before saving.
     pub probe: Arc<Probe>,
     pub pictures: Vec<LitPicture>,

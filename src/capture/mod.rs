@@ -6,7 +6,9 @@ pub mod files;
 pub mod frame_set;
 mod judged;
 pub mod metering;
+mod photo;
 pub mod sweep;
+mod sweep_folder;
 #[cfg(test)]
 pub mod tests;
 
@@ -15,9 +17,11 @@ use crate::rig::Rig;
 
 pub use checks::{Finding, Flaw, Step};
 pub use error::CaptureError;
-pub use files::{SweepFolder, load};
+pub use files::load;
 pub use judged::{Capture, Tile};
+pub use photo::{Photo, Purpose};
 pub use sweep::{Halt, Plan, Progress, Sweep};
+pub use sweep_folder::SweepFolder;
 
 /// What every flow needs to know.
 pub struct Setup {

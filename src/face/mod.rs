@@ -6,6 +6,7 @@
 //! The [`LinearDetector`] and the [`MeanFace`] are their counterparts for no one in particular.
 
 mod alignment;
+mod close_look;
 pub mod coarse_descriptor;
 mod detector;
 mod finder;

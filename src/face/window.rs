@@ -14,11 +14,6 @@ pub const EYES: [Point; 2] = [Point::new(35.0, 47.0), Point::new(133.0, 47.0)];
 pub const EYE_DISTANCE: f32 = 98.0;
 pub const MOUTH: Point = Point::new(84.0, 152.0);
 
-/// Only a crop has the window's own size, as all of Yale B's do.
-pub fn is_crop(width: usize, height: usize) -> bool {
-    (width, height) == (WIDTH, HEIGHT)
-}
-
 /// A grid of pixels `pixel` units wide over the window and `margin` units around it: the map from
 /// the grid to the window, and the grid's width and height.
 pub fn grid(pixel: f32, margin: f32) -> (Warp, usize, usize) {

@@ -4,85 +4,68 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::error::{LimitError, LimitErrorKind};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult};
 
-const MAX_MEGAPIXELS: u64 = 64;
-const MAX_MEGABYTES: u64 = 256;
+use super::format::Format;
+use super::{color, jpeg, tiff};
+
+/// Above the 200 megapixels of the largest phone cameras.
+const MAX_MEGAPIXELS: u64 = 256;
+const MAX_MEGABYTES: u64 = 512;
+/// Longer side over shorter. A panorama is about 8.
+const MAX_ASPECT: u32 = 50;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PictureError {
     #[error("cannot read {path:?}: {cause}; check the name and its permissions")]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{path:?} is not a picture; save it as PNG, JPEG, PGM, BMP, GIF, TIFF or TGA")]
+    #[error("{path:?} is not a picture; save it as JPEG or PNG")]
     NotAPicture { path: PathBuf },
+    #[error("{path:?} is in a format that cannot be read ({format}); save it as JPEG or PNG")]
+    UnreadFormat { path: PathBuf, format: String },
     #[error("{path:?} is damaged or cut short ({cause}); copy or export it again")]
     Damaged { path: PathBuf, cause: String },
     #[error(
         "{path:?} is past the limit of {MAX_MEGAPIXELS} megapixels or {MAX_MEGABYTES} MB; scale it down"
     )]
     TooLarge { path: PathBuf },
+    #[error(
+        "{path:?} is a strip, past the limit of {MAX_ASPECT} times as long as it is wide; crop it"
+    )]
+    TooNarrow { path: PathBuf },
 }
 
-/// Reads a picture, known by its content and turned as its EXIF says.
+/// Reads a picture, known by its content: turned as its EXIF says, in sRGB, and on white where it
+/// is transparent.
 pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
     let bytes = read_limited(path)?;
-    // TGA alone has no signature, so it is what remains to try.
-    let signed = image::guess_format(&bytes).ok();
     let path = path.to_owned();
-    if signed == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&bytes) {
-        return Err(PictureError::Damaged {
-            path,
-            cause: "the JPEG has no end marker".into(),
-        });
-    }
-    match decode(&bytes, signed.unwrap_or(ImageFormat::Tga)) {
-        Ok(image) if image.width() > 0 && image.height() > 0 => Ok(image),
-        Err(ImageError::Limits(_)) if signed.is_some() => Err(PictureError::TooLarge { path }),
-        Ok(_) | Err(ImageError::Unsupported(_)) => Err(PictureError::NotAPicture { path }),
-        Err(_) if signed.is_none() => Err(PictureError::NotAPicture { path }),
-        Err(cause) => Err(PictureError::Damaged {
-            path,
-            cause: cause.to_string(),
-        }),
-    }
-}
-
-/// The picture files in a folder, in natural name order: `2.png` comes before `10.png`.
-/// A file counts if its ending or its first bytes say so; hidden files never do.
-pub fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
-    entries(folder, |path| path.is_file() && looks_like_a_picture(path))
-}
-
-/// Every file in a folder but the hidden ones, in natural name order.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
-    entries(folder, Path::is_file)
-}
-
-/// The folders in a folder, in natural name order.
-pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
-    entries(folder, Path::is_dir)
-}
-
-fn entries(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, PictureError> {
-    let unreadable = |cause| PictureError::Unreadable {
-        path: folder.to_owned(),
-        cause,
-    };
-    let mut paths = Vec::new();
-    for entry in folder.read_dir().map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        if !entry.file_name().as_encoded_bytes().starts_with(b".") && wanted(&entry.path()) {
-            paths.push(entry.path());
+    let signed = Format::of(&bytes);
+    let decoded = match signed {
+        Some(Format::Unread(format)) => {
+            let format = format.into();
+            return Err(PictureError::UnreadFormat { path, format });
         }
-    }
-    paths.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
-    Ok(paths)
-}
-
-fn looks_like_a_picture(path: &Path) -> bool {
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    reader.map_or(ImageFormat::from_path(path).is_ok(), |reader| {
-        reader.format().is_some()
+        Some(Format::Jpeg2000) => decode_jpeg_2000(&bytes),
+        Some(Format::Image(format)) => decode(&bytes, format),
+        // TGA alone has no signature, so it is what remains to try.
+        None => decode(&bytes, ImageFormat::Tga),
+    };
+    decoded.map_err(|error| match error {
+        _ if signed.is_none() => PictureError::NotAPicture { path },
+        ImageError::Limits(limit) => match limit.kind() {
+            LimitErrorKind::DimensionError => PictureError::TooNarrow { path },
+            _ => PictureError::TooLarge { path },
+        },
+        ImageError::Unsupported(format) => {
+            let format = format.to_string();
+            PictureError::UnreadFormat { path, format }
+        }
+        cause => {
+            let cause = cause.to_string();
+            PictureError::Damaged { path, cause }
+        }
     })
 }
 
@@ -109,31 +92,46 @@ fn read_limited(path: &Path) -> Result<Vec<u8>, PictureError> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage, ImageError> {
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    let mut pixels = Limits::no_limits();
-    pixels.max_alloc = Some(MAX_MEGAPIXELS * 1_000_000);
-    pixels.reserve(u64::from(width) * u64::from(height))?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    image.apply_orientation(orientation);
-    Ok(image)
+fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
+    match (format, decoder) {
+        (ImageFormat::Tiff, Err(ImageError::Unsupported(_))) => {
+            read(tiff::Decoder::new(bytes)?, DynamicImage::from_decoder)
+        }
+        (ImageFormat::Jpeg, decoder) => read(decoder?, |header| jpeg::decode(bytes, &header)),
+        (_, decoder) => read(decoder?, DynamicImage::from_decoder),
+    }
 }
 
-/// The decoder fills a cut-off JPEG with gray and says nothing. A whole one has an end marker
-/// after its picture's scan; a thumbnail's markers lie inside a segment and are stepped over.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xDA;
-    const END: [u8; 2] = [0xFF, 0xD9];
-    let mut rest = &bytes[2..];
-    while let [0xFF, marker, high, low, ..] = *rest {
-        let length = match marker {
-            START_OF_SCAN => break,
-            0xFF => 1,
-            _ => 2 + usize::from(u16::from_be_bytes([high, low])),
-        };
-        rest = rest.get(length..).unwrap_or_default();
+fn decode_jpeg_2000(bytes: &[u8]) -> ImageResult<DynamicImage> {
+    // A lenient decoder gives a blurred picture for a file that is cut short.
+    let strict = hayro_jpeg2000::DecodeSettings {
+        strict: true,
+        ..Default::default()
+    };
+    let decoder = hayro_jpeg2000::Image::new(bytes, &strict)?;
+    read(decoder, DynamicImage::from_decoder)
+}
+
+/// Checks the header before any pixel is decoded, and applies what it says afterward.
+fn read<D: ImageDecoder>(
+    mut decoder: D,
+    pixels: impl FnOnce(D) -> ImageResult<DynamicImage>,
+) -> ImageResult<DynamicImage> {
+    let (width, height) = decoder.dimensions();
+    let past = |limit| Err(ImageError::Limits(LimitError::from_kind(limit)));
+    if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000 {
+        return past(LimitErrorKind::InsufficientMemory);
     }
-    rest.windows(2).any(|pair| pair == END)
+    if width.min(height) < width.max(height).div_ceil(MAX_ASPECT).max(1) {
+        return past(LimitErrorKind::DimensionError);
+    }
+    let orientation = decoder.orientation()?;
+    let profile = decoder.icc_profile().ok().flatten();
+    let mut image = pixels(decoder)?;
+    image.apply_orientation(orientation);
+    if let Some(profile) = profile {
+        image = color::to_srgb(image, &profile);
+    }
+    Ok(color::on_white(image))
 }

@@ -4,13 +4,20 @@
 //! are a [`Plane`]. Pixel `(x, y)` covers the square from `(x, y)` to `(x + 1, y + 1)`, so scaling
 //! a picture scales its coordinates exactly.
 
+mod color;
 mod file;
 mod filter;
+mod folder;
+mod format;
+mod jpeg;
 mod plane;
+mod tiff;
 mod tone;
 mod warp;
 
-pub use file::{PictureError, files_in, folders_in, open, pictures_in};
+pub use color::use_full_range;
+pub use file::{PictureError, open};
+pub use folder::{files_in, folders_in, has_picture_ending, pictures_in};
 pub use plane::Plane;
 pub use tone::ToneCurve;
 pub use warp::{Point, Warp};

@@ -30,7 +30,8 @@ pub struct PlotError {
     cause: String,
 }
 
-/// Lets `draw` fill a white page, and saves that, making its folder if need be.
+/// Lets `draw` fill a white page, and saves that, making its folder if need be. It may show
+/// a face, so only its owner can read it.
 pub fn save(
     path: &Path,
     (width, height): (u32, u32),
@@ -41,8 +42,10 @@ pub fn save(
             .map_err(|_| "bad font")?;
         let mut pixels = RgbImage::from_pixel(width, height, [255; 3].into());
         draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())?;
-        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-        Ok(pixels.save_with_format(path, image::ImageFormat::Png)?)
+        let mut png = std::io::Cursor::new(Vec::new());
+        pixels.write_to(&mut png, image::ImageFormat::Png)?;
+        crate::atomic_file::create_private_folder(path.parent().unwrap_or(path))?;
+        Ok(crate::atomic_file::write(path, png.get_ref())?)
     };
     render().map_err(|cause| PlotError {
         path: path.to_owned(),

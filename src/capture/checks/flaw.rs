@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::face::Prompt;
 use crate::matching::Unusable;
+use crate::portrait::Check;
 use crate::rig::Channel;
 
 /// One frame of a sweep.
@@ -44,7 +45,9 @@ pub enum Flaw {
     Stale,
     Unsteady,
     Drift,
+    Portrait(Check),
     // These pass, with a note.
+    PortraitNote(Check),
     Posture(Prompt),
     RoomLight,
     Out,
@@ -60,7 +63,7 @@ impl Flaw {
         use Flaw::*;
         !matches!(
             self,
-            Posture(_) | RoomLight | Out | Blink | Glare | Clipped | Soft
+            PortraitNote(_) | Posture(_) | RoomLight | Out | Blink | Glare | Clipped | Soft
         )
     }
 
@@ -69,7 +72,14 @@ impl Flaw {
         use Flaw::*;
         matches!(
             self,
-            Moved | Stale | Unsteady | Blink | Clipped | WashedOut | Blurred
+            Moved
+                | Stale
+                | Unsteady
+                | Blink
+                | Clipped
+                | WashedOut
+                | Blurred
+                | Portrait(Check::EyesOpen | Check::MouthClosed | Check::Focus)
         )
     }
 
@@ -89,6 +99,7 @@ impl Flaw {
             Self::Stale => "stale",
             Self::Unsteady => "flicker",
             Self::Drift => "drift",
+            Self::Portrait(check) | Self::PortraitNote(check) => check.name(),
             Self::Posture(_) => "posture",
             Self::RoomLight => "room_light",
             Self::Out => "out",
@@ -159,6 +170,7 @@ impl fmt::Display for Finding {
                 "the brightness changed",
                 "keep the room's light steady, and automatic exposure off",
             ),
+            Flaw::Portrait(check) | Flaw::PortraitNote(check) => (check.fault(), check.remedy()),
             Flaw::RoomLight => (
                 "the room light is strong, or a light is stuck on",
                 "shade the dome",

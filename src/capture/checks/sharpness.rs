@@ -2,6 +2,7 @@
 
 use super::Flaw;
 use crate::picture::Plane;
+use crate::portrait::sharpness;
 
 /// Yale B's frontal pictures measure 0.61 or more; blurred by 2.5 window units, about 0.45; and
 /// by 4 units, about 0.38.
@@ -20,18 +21,4 @@ pub fn blur(crop: &Plane, scale: f32, is_live: bool) -> Option<Flaw> {
         ..SOFT => Some(Flaw::Soft),
         _ => None,
     }
-}
-
-/// Fine detail over detail twice as coarse: a ratio, so neither skin tone nor exposure enters.
-fn sharpness(crop: &Plane) -> f32 {
-    let half = crop.binned(2);
-    let [fine, medium, coarse] = [0.7, 1.4, 2.8].map(|sigma| half.blurred(sigma));
-    // The border is left out, where hair and background come and go.
-    let detail = |sharper: &Plane, softer: &Plane| {
-        let inner = Plane::from_fn(half.width() - 16, half.height() - 16, |x, y| {
-            (sharper.at(x + 8, y + 8) - softer.at(x + 8, y + 8)).powi(2)
-        });
-        inner.mean().sqrt()
-    };
-    detail(&fine, &medium) / detail(&medium, &coarse)
 }

@@ -13,9 +13,12 @@ use crate::capture::metering;
 use crate::capture::metering::Reading;
 use crate::face::{Face, align};
 use crate::picture::Plane;
-use crate::portrait;
+use crate::portrait::{self, Check};
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
+
+/// A portrait with less than this share of the frontal frame's sharpness was blurred by movement.
+const MOVED: f32 = 0.85;
 
 impl Sweep {
     pub(super) async fn take_portrait(
@@ -23,8 +26,13 @@ impl Sweep {
         acquisition: &mut Acquisition,
         report: Report<'_>,
     ) -> Result<(), DeviceError> {
-        let (sweep, most) = (self.clone(), acquisition.dome.limits().most_lit);
-        let (mix, exposure) = off_runtime(move || sweep.portrait_settings(most.into())).await;
+        // The backdrop counts among the lights that the board may have on at once.
+        let most = u32::from(acquisition.dome.limits().most_lit);
+        let backdrop = self.setup.rig.backdrop.as_ref().filter(|_| most > 1);
+        let backdrop = backdrop.map(|backdrop| backdrop.channel);
+        let (sweep, most) = (self.clone(), most - u32::from(backdrop.is_some()));
+        let (mut mix, exposure) = off_runtime(move || sweep.portrait_settings(most)).await;
+        mix.extend(backdrop);
         acquisition.light(&mix).await?;
         report(Progress::Taking(Step::Portrait));
         acquisition
@@ -38,23 +46,22 @@ impl Sweep {
         let (frames, rig) = (&self.frames, &self.setup.rig);
         // As the lights really fall, before calibration evens them out.
         let as_lit = |take: &Take| frames.face.crop(&rig.tone_curve().linearize(&take.pixels));
-        let room = frames.room.as_ref().map(|room| frames.face.crop(room));
-        let less_room = |crop: Plane| {
-            room.iter()
-                .fold(crop, |crop, room| crop.zip(room, |a, b| a - b))
+        let ambient = frames.room.as_ref().map(|light| frames.face.crop(light));
+        let less_ambient = |crop: Plane| {
+            (ambient.iter()).fold(crop, |crop, ambient| crop.zip(ambient, |a, b| a - b))
         };
         let usable = frames.sift().0.into_iter().filter(|take| {
             take.step != Step::Repeat && !checks::has_glare(&frames.tile(take).thumbnail)
         });
         let lit: Vec<_> = usable
-            .map(|take| (self.channel(take.step), less_room(as_lit(take))))
+            .map(|take| (self.channel(take.step), less_ambient(as_lit(take))))
             .collect();
         let key = as_lit(&frames.takes[0]);
         let (mix, sum) =
             portrait::evenest_mix(&lit, most_lights).unwrap_or((vec![self.key], key.clone()));
-        let sum = room
+        let sum = ambient
             .iter()
-            .fold(sum, |sum, room| sum.zip(room, |a, b| a + b));
+            .fold(sum, |sum, ambient| sum.zip(ambient, |a, b| a + b));
         let brighter = (checks::level(&sum) / checks::level(&key).max(1e-4)).max(0.25);
         // The sweep brings every skin to one brightness. A portrait should show dark skin as dark.
         let natural = rig
@@ -87,18 +94,23 @@ impl Sweep {
             );
             let face = Face::at(align(&[key, &lit], frames.face.pose)[1]);
             let (open, crop) = (frames.face.crop(key), face.crop(&lit));
-            let thumbnail = Arc::new(portrait::thumbnail(&shot.pixels, &face.pose));
-            let flaw = if checks::has_glare(&thumbnail) {
-                Some(Flaw::Glare)
-            } else {
-                Irises::find(&[&open])
-                    .closed_in(&crop)
-                    .then_some(Flaw::Blink)
-            };
             let framed = portrait::of_head(&shot.pixels, &face.pose);
+            let assessment = portrait::assess(&framed, setup.matcher.finder());
+            let mut flaws = frames.source.portrait_flaws(&assessment);
+            // The sitter's own open eyes show a blink that the portrait alone leaves in doubt.
+            let closed = Flaw::Portrait(Check::EyesOpen);
+            if !flaws.contains(&closed) && Irises::find(&[&open]).closed_in(&crop) {
+                flaws.push(Flaw::Blink);
+            }
+            let is_soft = assessment.failed().any(|one| one.check == Check::Focus);
+            if is_soft && portrait::sharpness(&crop) < MOVED * portrait::sharpness(&open) {
+                flaws.push(Flaw::Portrait(Check::Focus));
+            }
+            (capture.findings).retain(|finding| finding.step != Some(Step::Portrait));
+            capture.add(flaws.into_iter().map(|flaw| flaw.at(Step::Portrait)));
             (capture.portrait, capture.eye_distance) =
                 (Arc::new(framed.image), framed.eye_distance);
-            capture.add(flaw.map(|flaw| flaw.at(Step::Portrait)));
+            capture.assessment = assessment;
             capture
         })
         .await

@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use crate::acquisition::Acquisition;
 use crate::booth;
+use crate::capture::{Photo, Purpose};
 use crate::cli::{Exit, Globals};
-use crate::face::{Face, Finder, window};
+use crate::face::Finder;
 use crate::gallery::PersonId;
 use crate::matching::GalleryIndex;
 use crate::matching::SharedIndex;
 use crate::matching::{Decision, Method, Probe, Recognition, Unusable};
-use crate::picture::{self, PictureError, Plane};
+use crate::picture::PictureError;
 use crate::sim::Seat;
 
 const CANDIDATES_SHOWN: usize = 5;
@@ -116,15 +117,10 @@ pub fn probe(
     cropped: bool,
     finder: &Finder,
 ) -> Result<Result<Probe, Unusable>, PictureError> {
-    let picture = Plane::from_image(&picture::open(path)?);
-    let face = if cropped || window::is_crop(picture.width(), picture.height()) {
-        Ok(Face::of_crop(&picture))
-    } else {
-        finder.find(&picture)
-    };
-    Ok(face
+    let photo = Photo::open(path, Purpose::Recognize, cropped, finder)?;
+    Ok(photo
         .map_err(Unusable::from)
-        .and_then(|face| Probe::new(&picture, &face)))
+        .and_then(|photo| Probe::new(&photo.light, &photo.face)))
 }
 
 /// One line of output. `image` is null for the camera.

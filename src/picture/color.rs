@@ -1,0 +1,67 @@
+//! Bringing a file's pixels to opaque, full-range sRGB.
+
+use image::{DynamicImage, GenericImageView, RgbImage};
+use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
+
+/// The depths of scanners and cameras that save unscaled values in 16-bit files.
+const SENSOR_BITS: [u32; 4] = [8, 10, 12, 14];
+
+/// Applies an ICC profile. As in a browser, one that is broken or does not fit is passed over.
+pub(super) fn to_srgb(image: DynamicImage, profile: &[u8]) -> DynamicImage {
+    let converted = || {
+        let profile = ColorProfile::new_from_slice(profile).ok()?;
+        let layout = match (profile.color_space, image.color().has_color()) {
+            (DataColorSpace::Rgb, true) => Layout::Rgb,
+            (DataColorSpace::Gray, false) => Layout::Gray,
+            _ => return None,
+        };
+        let (srgb, options) = (ColorProfile::new_srgb(), TransformOptions::default());
+        let transform =
+            (profile.create_transform_8bit(layout, &srgb, Layout::Rgb, options)).ok()?;
+        // Eight bits must hold the whole picture, which a few bits in sixteen would not.
+        let mut source = [on_white(image.clone())];
+        use_full_range(&mut source);
+        let [source] = source;
+        let source = match layout {
+            Layout::Gray => source.into_luma8().into_raw(),
+            _ => source.into_rgb8().into_raw(),
+        };
+        let mut converted = RgbImage::new(image.width(), image.height());
+        transform.transform(&source, &mut converted).ok()?;
+        Some(converted.into())
+    };
+    converted().unwrap_or(image)
+}
+
+pub(super) fn on_white(image: DynamicImage) -> DynamicImage {
+    let is_opaque = |(_, _, pixel): (_, _, image::Rgba<u8>)| pixel[3] == u8::MAX;
+    if !image.color().has_alpha() || image.pixels().all(is_opaque) {
+        return image;
+    }
+    let layer = image.into_rgba8();
+    let blended = RgbImage::from_fn(layer.width(), layer.height(), |x, y| {
+        let [red, green, blue, alpha] = layer[(x, y)].0.map(u32::from);
+        let over_white = |band: u32| (255 - ((255 - band) * alpha + 127) / 255) as u8;
+        [red, green, blue].map(over_white).into()
+    });
+    blended.into()
+}
+
+/// Scales up 16-bit pictures that use only their low bits. Those of one sitting are scaled
+/// together, so that a dark one stays dark.
+pub fn use_full_range(pictures: &mut [DynamicImage]) {
+    let mut deep: Vec<&mut [u16]> = Vec::new();
+    for picture in pictures {
+        match picture {
+            DynamicImage::ImageLuma16(pixels) => deep.push(pixels),
+            DynamicImage::ImageRgb16(pixels) => deep.push(pixels),
+            _ => {}
+        }
+    }
+    let peak = deep.iter().flat_map(|codes| codes.iter()).max();
+    let holds_peak = |bits: &u32| peak.is_some_and(|peak| peak >> bits == 0);
+    if let Some(bits) = SENSOR_BITS.into_iter().find(holds_peak) {
+        let codes = deep.into_iter().flatten();
+        codes.for_each(|code| *code <<= 16 - bits);
+    }
+}
