@@ -1,16 +1,27 @@
-//! Saying how to move a light's mount.
+//! Whether a light's mount must move, and how. `calibrate` and `doctor` both ask here.
 
-use crate::rig::{Direction, DomeSize};
+use crate::rig::{Direction, DomeSize, Light, Rig};
 
-/// A mount nearer to its place than this is as good as the measurement.
-const IN_PLACE_DEGREES: f32 = 1.0;
+/// A mount this near to a place is in it: 33 mm at the usual radius, and twice the error seen on
+/// real mirror balls.
+pub const IN_PLACE_DEGREES: f32 = 2.5;
+/// A saved calibration accepts a mount this far from its place.
+pub const MOUNT_TOLERANCE_DEGREES: f32 = 12.0;
 /// The frontal light cannot be where the lens is, so it sits beside it.
 const BESIDE_THE_LENS_DEGREES: f32 = 6.0;
 const ROUNDED_TO_MM: f32 = 5.0;
 
-/// Like "35 mm up, 10 mm left", longest first; `None` for a mount that is in place.
+/// `None` for a mount that is in its place, or near it and where the saved calibration has it.
+pub fn for_mount(light: &Light, seen: Direction, rig: &Rig) -> Option<String> {
+    let calibrated = rig.measured(light.channel).and_then(|m| m.direction());
+    let accepted = calibrated.is_some_and(|saved| seen.degrees_to(saved) <= IN_PLACE_DEGREES)
+        && seen.degrees_to(light.direction) <= MOUNT_TOLERANCE_DEGREES;
+    how_to_move(seen, light.direction, rig.dome).filter(|_| !accepted)
+}
+
+/// Like "35 mm up, 10 mm left", longest first; `None` for a mount that is in its place.
 /// The words are the sitter's, who faces forward to the camera.
-pub fn how_to_move(measured: Direction, intended: Direction, dome: DomeSize) -> Option<String> {
+fn how_to_move(measured: Direction, intended: Direction, dome: DomeSize) -> Option<String> {
     let allowed = match intended.polar() < IN_PLACE_DEGREES {
         true => BESIDE_THE_LENS_DEGREES,
         false => IN_PLACE_DEGREES,

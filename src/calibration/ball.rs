@@ -1,4 +1,4 @@
-//! Finding a mirror ball's outline.
+//! Diagnosis a mirror ball's outline.
 //!
 //! Edges vote for the center of a circle, and the best circle is then fitted to a fraction of a
 //! pixel. The ball's rim reflects what is behind it and so draws rings of its own, all of them
@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::optics::median;
+use super::statistics::median;
 use crate::picture::{Plane, Point};
 
 /// The search runs on a picture shrunk to about this height.

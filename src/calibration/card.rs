@@ -2,10 +2,12 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::optics::{Optics, Place, median};
+use super::optics::{Optics, Place};
+use super::statistics::median;
 use crate::picture::{Plane, Point};
 use crate::rig::Direction;
 
+pub const REFLECTANCE: f32 = 0.18;
 /// The card is read out to this far from the ball's center, so it must be 200 mm each way.
 const READ_MM: f32 = 85.0;
 /// Keeps clear of the ball's edge and of its shadow's soft one.
@@ -15,15 +17,15 @@ const GRAZING: f32 = 0.05;
 /// The card is read in cells, this many to the picture's height.
 const CELLS: usize = 60;
 
-pub struct Reading {
+pub struct CardReading {
     /// The change in log brightness over one picture height, to the right and upward.
     pub falloff: [f32; 2],
     /// How bright the card would be if it faced the light; `None` if the light only grazes it.
     pub level: Option<f32>,
 }
 
-/// Reads a linear picture of the card under one light, less the room's.
-pub fn read(picture: &Plane, optics: &Optics, light: Direction) -> Reading {
+/// Reads a linear picture of the card under one light, less the ambient light.
+pub fn read(picture: &Plane, optics: &Optics, light: Direction) -> CardReading {
     let lamp = optics.lamp(light);
     let (mut normal, mut moment) = (Matrix3::zeros(), Vector3::zeros());
     let mut count = 0;
@@ -46,7 +48,7 @@ pub fn read(picture: &Plane, optics: &Optics, light: Direction) -> Reading {
         .filter(|_| count >= 100)
         .map(|inverse| inverse * moment);
     let by_distance = 2.0 * light.vector().xy() * optics.view_height() / optics.dome.radius_mm;
-    Reading {
+    CardReading {
         falloff: (by_distance + beam.unwrap_or_default().xy()).into(),
         level: beam.map(|beam| beam.z.exp()),
     }

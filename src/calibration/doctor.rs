@@ -4,21 +4,20 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::advice::{self, IN_PLACE_DEGREES, MOUNT_TOLERANCE_DEGREES};
 use super::survey::{BallObservation, Survey};
-use super::wiring::{self, MOUNT_TOLERANCE_DEGREES, Placed};
-use super::{CalibrationError, Finding, Kind, advice, exposure, timing};
+use super::{CalibrationError, Diagnosis, FaultKind, exposure, timing, wiring};
 use crate::acquisition::{Acquisition, Devices};
-use crate::rig::{Channel, Rig};
+use crate::rig::{Channel, Direction, Light, Rig};
 
 /// A light under this share of what it should give is dim.
 const DIM: f32 = 0.55;
-/// Changes since calibration that are well past the error of measuring them.
+/// A change in brightness since calibration that is well past the error of measuring it.
 const DRIFT_SHARE: f32 = 0.1;
-const DRIFT_DEGREES: f32 = 2.5;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Checkup {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnosis>,
     /// False if a fault stopped the check before it came to the lights.
     pub complete: bool,
     pub seconds: f32,
@@ -31,7 +30,7 @@ pub struct Checkup {
 pub struct LightSeen {
     pub channel: Channel,
     #[serde(flatten)]
-    pub sighting: BallObservation,
+    pub observation: BallObservation,
 }
 
 impl Checkup {
@@ -42,6 +41,9 @@ impl Checkup {
             Err(error) => checkup.findings.extend(error.findings()),
         }
         checkup.seconds = started.elapsed().as_secs_f32();
+        for finding in &checkup.findings {
+            tracing::warn!(fault = ?finding.fault, problem = finding.problem, "rig fault");
+        }
         checkup
     }
 
@@ -57,8 +59,8 @@ impl Checkup {
         self.delay_ms = Some(delay.estimate().as_millis());
         if delay.last_unclean >= rig.timing.settle() {
             let (late, margin) = (delay.last_unclean.as_millis(), rig.timing.settle_ms);
-            self.findings.push(Finding::new(
-                Kind::LateFrames,
+            self.findings.push(Diagnosis::new(
+                FaultKind::LateFrames,
                 format!("a frame shows the last light {late} ms after a switch, past the margin of {margin} ms"),
                 "run `ninelight calibrate timing --save`",
             ));
@@ -69,19 +71,22 @@ impl Checkup {
         self.room_light = survey.room_light;
         self.lights = survey
             .seen()
-            .map(|(channel, sighting)| LightSeen { channel, sighting })
+            .map(|(channel, observation)| LightSeen {
+                channel,
+                observation,
+            })
             .collect();
         self.findings.extend(diagnose(&survey, &rig));
         Ok(())
     }
 }
 
-fn diagnose(survey: &Survey, rig: &Rig) -> Vec<Finding> {
+fn diagnose(survey: &Survey, rig: &Rig) -> Vec<Diagnosis> {
     let mut findings = wiring::faults(survey, rig);
     let has = |kind| findings.iter().any(|finding| finding.fault == kind);
     let (askew, stuck) = (
-        has(Kind::Mirrored) || has(Kind::Rotated),
-        has(Kind::StuckOn),
+        has(FaultKind::Mirrored) || has(FaultKind::Rotated),
+        has(FaultKind::StuckOn),
     );
     let named: Vec<_> = findings
         .iter()
@@ -98,68 +103,75 @@ fn diagnose(survey: &Survey, rig: &Rig) -> Vec<Finding> {
         let problem = format!(
             "the room gives {share:.0}% as much light as a lamp, past the limit of {limit:.0}%"
         );
-        Finding::new(
-            Kind::RoomLight,
+        Diagnosis::new(
+            FaultKind::RoomLight,
             problem,
             "close the blinds or the dome's curtain, or dim the room",
         )
     }));
-    let clipping = survey.clipping();
     let mut drifts = Vec::new();
-    let placed = wiring::placed(survey, &rig.directions());
-    for (place, (channel, seen)) in placed.iter().zip(survey.seen()) {
-        if named.contains(&channel) {
+    for (light, (channel, seen)) in rig.lights.iter().zip(survey.lights.iter().copied()) {
+        let Some(seen) = seen.filter(|_| !named.contains(&channel)) else {
             continue;
-        }
+        };
         let calibrated = rig.measured(channel);
-        let reference = calibrated.and_then(|light| light.brightness);
-        let share = seen.brightness / reference.unwrap_or(survey.median_brightness());
-        if clipping.is_none() && share < DIM {
-            findings.push(dim(channel, share));
-        } else if clipping.is_none() && reference.is_some() && (share - 1.0).abs() > DRIFT_SHARE {
-            drifts.push((
-                channel,
-                format!("light {channel} gives {:.0}% of what it did", 100.0 * share),
-            ));
+        let reference = calibrated
+            .and_then(|light| light.brightness)
+            .filter(|_| !survey.is_clipped());
+        let share = reference.map(|before| seen.brightness / before);
+        match share.or(survey.strength(&seen)) {
+            Some(share) if share < DIM => findings.push(dim(channel, share)),
+            Some(share) if reference.is_some() && (share - 1.0).abs() > DRIFT_SHARE => {
+                let change = format!("light {channel} gives {:.0}% of what it did", 100.0 * share);
+                drifts.push((channel, change));
+            }
+            _ => {}
         }
-        let was_measured = calibrated.is_some_and(|light| light.direction().is_some());
-        if !askew && was_measured && place.error() > DRIFT_DEGREES {
-            drifts.push((
-                channel,
-                format!("light {channel} has moved {:.0} degrees", place.error()),
-            ));
-        } else if !askew && place.error() > MOUNT_TOLERANCE_DEGREES {
-            findings.push(misplaced(place, rig));
+        let saved = calibrated.and_then(|light| light.direction());
+        match saved.map(|saved| seen.direction.degrees_to(saved)) {
+            _ if askew => {}
+            Some(moved) if moved > IN_PLACE_DEGREES => {
+                drifts.push((
+                    channel,
+                    format!("light {channel} has moved {moved:.0} degrees"),
+                ));
+            }
+            _ => findings.extend(misplaced(light, seen.direction, rig)),
         }
     }
+    findings.extend(survey.clipping());
+    findings.extend(drift(drifts));
+    findings.extend(survey.framing.fault());
+    findings.extend(survey.backdrop_fault.clone());
     findings
-        .into_iter()
-        .chain(clipping)
-        .chain(drift(drifts))
-        .collect()
 }
 
-fn dim(light: Channel, share: f32) -> Finding {
+fn dim(light: Channel, share: f32) -> Diagnosis {
     let problem = format!(
         "light {light} is dim, at {:.0}% of what it should give",
         100.0 * share
     );
     let remedy = "clean its diffuser, aim it at the face, and check its driver's current";
-    Finding::new(Kind::Dim, problem, remedy).about([light])
+    Diagnosis::new(FaultKind::Dim, problem, remedy).about([light])
 }
 
-fn misplaced(light: &Placed, rig: &Rig) -> Finding {
-    let problem = format!(
-        "light {} is {:.0} degrees from its place",
-        light.channel,
-        light.error()
+fn misplaced(light: &Light, seen: Direction, rig: &Rig) -> Option<Diagnosis> {
+    let (advice, degrees) = (
+        advice::for_mount(light, seen, rig)?,
+        seen.degrees_to(light.direction),
     );
-    let advice = advice::how_to_move(light.seen, light.expected, rig.dome).unwrap_or_default();
-    let remedy = format!("move it {advice}, as the sitter faces");
-    Finding::new(Kind::Misplaced, problem, remedy).about([light.channel])
+    let problem = format!(
+        "light {} is {degrees:.0} degrees from its place",
+        light.channel
+    );
+    let mut remedy = format!("move it {advice}, as the sitter faces");
+    if degrees <= MOUNT_TOLERANCE_DEGREES {
+        remedy += ", or accept it there with `ninelight calibrate --save`";
+    }
+    Some(Diagnosis::new(FaultKind::Misplaced, problem, remedy).about([light.channel]))
 }
 
-fn drift(changes: Vec<(Channel, String)>) -> Option<Finding> {
+fn drift(changes: Vec<(Channel, String)>) -> Option<Diagnosis> {
     let (mut lights, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     lights.dedup();
     let problem = format!(
@@ -168,7 +180,7 @@ fn drift(changes: Vec<(Channel, String)>) -> Option<Finding> {
     );
     let remedy =
         "tighten the mounts, clean the diffusers and the ball, then run `ninelight calibrate`";
-    (!lights.is_empty()).then(|| Finding::new(Kind::Drift, problem, remedy).about(lights))
+    (!lights.is_empty()).then(|| Diagnosis::new(FaultKind::Drift, problem, remedy).about(lights))
 }
 
 /// What someone far away needs in order to help. It is built from numbers and device names alone,
@@ -188,6 +200,7 @@ pub fn support_report(checkup: &Checkup, rig: &Rig, simulated: bool) -> Value {
             "board": rig.board,
             "camera": rig.camera,
             "dome": rig.dome,
+            "backdrop": rig.backdrop,
             "timing": rig.timing,
             "checks": rig.checks,
             "lights": lights.collect::<Vec<_>>(),

@@ -1,5 +1,6 @@
 //! Taking measured pictures, and making sure first that the camera's exposure can be trusted.
 
+use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,8 +8,8 @@ use image::RgbImage;
 use nalgebra::DVector;
 use tokio::time::sleep;
 
-use super::optics::median;
-use super::{CalibrationError, Finding, Kind};
+use super::statistics::{mean, median};
+use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
 use crate::picture::Plane;
 use crate::rig::{Channel, Light, Rig};
@@ -17,6 +18,8 @@ use crate::rig::{Channel, Light, Rig};
 const FRONT_LIGHTS: usize = 3;
 /// Long enough for a slow camera to obey, and for an automatic one to undo the change.
 const EXPOSURE_WAIT: Duration = Duration::from_millis(600);
+/// Much shorter, and an automatic camera would run out of gain and seem to obey.
+const SHORTEST_TRIED: Duration = Duration::from_millis(3);
 /// Twice the exposure must give at least this much more light, whatever the tone curve.
 const LEAST_GAIN: f32 = 1.3;
 /// Bands of this share of one light's brightness, as a root mean square, are a fault.
@@ -67,77 +70,128 @@ pub async fn frames(
     ))
 }
 
-pub fn mean(planes: &[Plane]) -> Plane {
-    let share = 1.0 / planes.len() as f32;
-    let first = planes[0].map(|value| share * value);
-    planes[1..].iter().fold(first, |sum, plane| {
-        sum.zip(plane, |sum, value| sum + share * value)
-    })
+/// Three linear pictures at one exposure, at a quarter of their size.
+struct Burst {
+    exposure: Duration,
+    pictures: Vec<Plane>,
+    mean: Plane,
+}
+
+impl Burst {
+    async fn take(
+        acquisition: &mut Acquisition,
+        rig: &Rig,
+        exposure: Duration,
+    ) -> Result<Self, CalibrationError> {
+        let (exposure, frames) = frames(acquisition, exposure, EXPOSURE_WAIT).await?;
+        let tone = rig.tone_curve();
+        let pictures: Vec<_> = frames
+            .iter()
+            .map(|frame| tone.linearize(frame).binned(4))
+            .collect();
+        Ok(Self {
+            exposure,
+            mean: mean(&pictures),
+            pictures,
+        })
+    }
+
+    fn card_level(&self) -> f32 {
+        self.mean.quantile(0.85)
+    }
+
+    fn is_brighter_than(&self, shorter: &Self) -> bool {
+        // Clipped pixels cannot brighten.
+        let unclipped = |picture: &Plane| {
+            picture
+                .zip(&shorter.mean, |v, short| if short < 0.5 { v } else { 0.0 })
+                .mean()
+        };
+        unclipped(&self.mean) > LEAST_GAIN * unclipped(&shorter.mean)
+    }
+
+    /// The share of the mains' flicker that this exposure lets through: none, if it is in step.
+    fn flicker_passed(&self, rig: &Rig) -> f32 {
+        let half_turns = PI * self.exposure.div_duration_f32(rig.camera.flicker_period());
+        (half_turns.sin() / half_turns).abs()
+    }
 }
 
 /// Fails unless brightness follows the exposure that is set, evenly down the picture.
-/// Leaves the front lights on.
 pub async fn prove_locked(
     acquisition: &mut Acquisition,
     rig: &Rig,
 ) -> Result<(), CalibrationError> {
     acquisition.shoot(&front_lights(acquisition, rig)).await?;
-    let (tone, long) = (
-        rig.tone_curve(),
-        in_step(acquisition, rig, 2 * rig.camera.flicker_period()),
-    );
-    let mut pictures = Vec::new();
-    for exposure in [long / 2, long] {
-        let (_, frames) = frames(acquisition, exposure, EXPOSURE_WAIT).await?;
-        pictures.extend(frames.iter().map(|frame| tone.linearize(frame).binned(4)));
-    }
-    let (shorts, longs) = pictures.split_at(pictures.len() / 2);
-
-    let (short, long) = (mean(shorts), mean(longs));
-    // Clipped pixels cannot brighten.
-    let with_room = |picture: &Plane| {
-        picture
-            .zip(&short, |v, short| if short < 0.5 { v } else { 0.0 })
-            .mean()
-    };
-    if long.quantile(0.85) < BLACK {
+    let longest = in_step(acquisition, rig, 2 * rig.camera.flicker_period());
+    let mut long = Burst::take(acquisition, rig, longest).await?;
+    if long.card_level() < BLACK {
         return Err(no_light().into());
     }
-    if with_room(&long) <= LEAST_GAIN * with_room(&short) {
-        return Err(Finding::new(
-            Kind::AutoExposure,
-            "the picture does not follow the exposure that is set, so automatic exposure is still on",
-            "replug the camera and close other programs that use it; \
-             if that fails, use a camera with manual exposure",
-        )
-        .into());
+    // Some cameras state long exposures that do nothing, so shorter ones are tried too.
+    loop {
+        let short = Burst::take(acquisition, rig, long.exposure / 2).await?;
+        if long.is_brighter_than(&short) {
+            return prove_unbanded(acquisition, rig, &short, &long).await;
+        }
+        if short.exposure <= SHORTEST_TRIED || short.exposure >= long.exposure {
+            return Err(Diagnosis::new(
+                FaultKind::AutoExposure,
+                "the picture does not follow the exposure that is set, so automatic exposure is still on",
+                "replug the camera and close other programs that use it; \
+                 if that fails, use a camera with manual exposure",
+            )
+            .into());
+        }
+        long = short;
     }
+}
+
+/// A fast camera, or one with few exposures, cannot keep in step with the mains. The bands that the
+/// ambient light then draws are no fault: `max_room_light` is what bounds them.
+async fn prove_unbanded(
+    acquisition: &mut Acquisition,
+    rig: &Rig,
+    short: &Burst,
+    long: &Burst,
+) -> Result<(), CalibrationError> {
+    let bands = short
+        .pictures
+        .iter()
+        .map(|picture| banding(picture, &long.mean));
+    let bands = bands.fold(0.0, f32::max);
+    // How many times one light's brightness the front lights give together.
     let lights = nearest_the_axis(rig).into_iter();
     let lit: f32 = lights
         .map(|light| light.direction.vector().z.max(0.3))
         .sum();
-    let banding = lit
-        * shorts
-            .iter()
-            .map(|picture| banding(picture, &long))
-            .fold(0.0, f32::max);
-    if banding > MOST_BANDING {
-        return Err(Finding::new(
-            Kind::Banding,
-            format!("bands of {:.1}% cross the picture, so some light flickers", 100.0 * banding),
-            format!(
-                "check that the mains here is {} Hz, as `mains_hz` says, and that no LED driver dims by PWM",
-                rig.camera.mains_hz
-            ),
-        )
-        .into());
+    if lit * bands <= MOST_BANDING {
+        return Ok(());
     }
-    Ok(())
+    acquisition.shoot(&[]).await?;
+    let ambient = Burst::take(acquisition, rig, long.exposure)
+        .await?
+        .card_level()
+        / long.card_level();
+    let from_mains =
+        ambient * (short.flicker_passed(rig) + long.flicker_passed(rig)) * FRAC_1_SQRT_2;
+    if lit * (bands - from_mains) <= MOST_BANDING {
+        return Ok(());
+    }
+    Err(Diagnosis::new(
+        FaultKind::Banding,
+        format!("bands of {:.1}% cross the picture, so some light flickers", 100.0 * lit * bands),
+        format!(
+            "check that the mains here is {} Hz, as `mains_hz` says, and that no LED driver dims by PWM",
+            rig.camera.mains_hz
+        ),
+    )
+    .into())
 }
 
-pub fn no_light() -> Finding {
-    Finding::new(
-        Kind::NoLight,
+pub fn no_light() -> Diagnosis {
+    Diagnosis::new(
+        FaultKind::NoLight,
         "the camera sees no light from the dome",
         "check the LED supply and its fuse, take off the lens cap, and put the target in place",
     )

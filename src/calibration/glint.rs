@@ -9,6 +9,7 @@ const CORE: f32 = 0.4;
 const CLIPPED_CORE: f32 = 0.8;
 /// Leaves out the rim, and with it only lights more than 140 degrees from the camera.
 const INSIDE: f32 = 0.95;
+const CELLS_A_RADIUS: f32 = 64.0;
 /// In full scales.
 pub const CLIPPED: f32 = 0.96;
 
@@ -37,8 +38,8 @@ impl Reflections {
             .center
             .map(|along| (along - ball.radius).floor().max(0.0));
         let side = |from: f32, size: usize| {
-            let room = size.saturating_sub(from as usize).max(1);
-            room.min((2.0 * ball.radius) as usize + 2)
+            let left = size.saturating_sub(from as usize).max(1);
+            left.min((2.0 * ball.radius) as usize + 2)
         };
         let (width, height) = (
             side(corner.x, picture.width()),
@@ -58,6 +59,43 @@ impl Reflections {
     /// The ball's usual brightness, which a glint must stand out from.
     pub fn background(&self) -> f32 {
         self.pixels.quantile(0.6)
+    }
+
+    /// The brightest pixel of each cell of a coarse grid over the ball.
+    pub fn cell_peaks(&self) -> Plane {
+        let side = self.cell_side();
+        let (width, height) = (self.pixels.width(), self.pixels.height());
+        let mut cells = Plane::filled(width.div_ceil(side), height.div_ceil(side), 0.0);
+        let columns = cells.width();
+        for (index, &value) in self.pixels.values().iter().enumerate() {
+            let cell =
+                &mut cells.values_mut()[index / width / side * columns + index % width / side];
+            *cell = cell.max(value);
+        }
+        cells
+    }
+
+    /// Erases what is there whichever light is on. `fixed` is on the grid of [`Self::cell_peaks`].
+    pub fn erase_fixed(&mut self, fixed: &Plane) {
+        let spread = Plane::from_fn(fixed.width(), fixed.height(), |x, y| {
+            brightest_near(fixed, x, y, 1)
+        });
+        let (side, width) = (self.cell_side(), self.pixels.width());
+        for (index, value) in self.pixels.values_mut().iter_mut().enumerate() {
+            if spread.at(index % width / side, index / width / side) >= CORE * *value {
+                *value = 0.0;
+            }
+        }
+    }
+
+    /// Whether part of a glint may have been erased with a fixed reflection.
+    pub fn touches_fixed(&self, glint: &Glint, fixed: &Plane) -> bool {
+        let cell = (glint.at - self.corner) / self.cell_side() as f32;
+        brightest_near(fixed, cell.x as usize, cell.y as usize, 3) >= CLIPPED_CORE * glint.peak
+    }
+
+    fn cell_side(&self) -> usize {
+        (self.radius / CELLS_A_RADIUS).ceil() as usize
     }
 
     /// Takes the brightest glint out. Blurring first prefers a light to a speck or a streak.
@@ -110,4 +148,11 @@ impl Reflections {
 
 fn distance(a: Point, b: Point) -> f32 {
     (a.x - b.x).hypot(a.y - b.y)
+}
+
+fn brightest_near(cells: &Plane, x: usize, y: usize, reach: usize) -> f32 {
+    let around = |at: usize, size: usize| at.saturating_sub(reach)..(at + reach + 1).min(size);
+    let near = around(y, cells.height())
+        .flat_map(|y| around(x, cells.width()).map(move |x| cells.at(x, y)));
+    near.fold(0.0, f32::max)
 }

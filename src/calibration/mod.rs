@@ -3,24 +3,29 @@
 //! Both look at one target, a mirror ball against a gray card, and neither keeps a picture.
 
 mod advice;
+mod backdrop;
 mod ball;
 mod card;
+mod diagnosis;
 mod doctor;
 mod exposure;
-mod finding;
+mod framing;
 mod glint;
 mod optics;
-mod photographs;
+mod photos;
 mod response;
+mod statistics;
 mod step;
 mod survey;
+mod task;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod wiring;
 
 pub use ball::Circle;
+pub use diagnosis::{CalibrationError, Diagnosis, FaultKind};
 pub use doctor::{Checkup, support_report};
-pub use finding::{CalibrationError, Finding, Kind};
-pub use photographs::directions_in;
-pub use step::{Measurement, Step};
+pub use photos::directions_in;
+pub use step::{CalibrationStep, Measurement};
+pub use task::{CalibrationCommand, CalibrationEvent, CalibrationTask};

@@ -29,7 +29,7 @@ pub struct Optics {
     pub radius: f32,
     middle: Point,
     /// Millimeters to a pixel, at the dome's center.
-    pitch: f32,
+    pub pitch: f32,
 }
 
 impl Optics {
@@ -96,10 +96,4 @@ impl Optics {
         let depth = self.radius.powi(2) - (nearest - self.ball).norm_squared();
         nearest - ray * depth.max(0.0).sqrt()
     }
-}
-
-pub fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let mut values: Vec<f32> = values.collect();
-    values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied()
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::advice::how_to_move;
+use super::advice::{self, IN_PLACE_DEGREES};
+use super::framing::Framing;
 use super::survey::Survey;
 use super::{CalibrationError, Circle, exposure, response, timing, wiring};
 use crate::acquisition::Acquisition;
@@ -12,7 +13,7 @@ use crate::rig::{Calibration, Channel, Direction, Response, Rig};
 const TIMED_SWITCHES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum CalibrationStep {
     Timing,
     Response,
     Strength,
@@ -25,16 +26,17 @@ pub enum Measurement {
     Timing { delay_ms: f32, settle_ms: u32 },
     Response(Response),
     Strength(Vec<Strength>),
-    Sphere(Circle, Vec<Position>),
+    Sphere(Circle, Vec<Position>, Framing),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Strength {
     pub channel: Channel,
-    pub strength: f32,
+    /// `None` where neither the ball nor the card shows it.
+    pub strength: Option<f32>,
     pub falloff: [f32; 2],
     #[serde(skip)]
-    brightness: f32,
+    brightness: Option<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,8 +50,8 @@ pub struct Position {
     pub advice: Option<String>,
 }
 
-impl Step {
-    /// Each step leans on what those before it measured.
+impl CalibrationStep {
+    /// Each step uses what those before it measured.
     pub const ALL: [Self; 4] = [
         Self::Timing,
         Self::Response,
@@ -74,6 +76,11 @@ impl Step {
     ) -> Result<Measurement, CalibrationError> {
         let measured = self.measure(acquisition, rig).await;
         acquisition.darken();
+        tracing::info!(
+            step = self.title(),
+            error = measured.as_ref().err().map(tracing::field::display),
+            "calibration step ended"
+        );
         measured
     }
 
@@ -92,14 +99,16 @@ impl Step {
                 }
             }
             Self::Response => Measurement::Response(response::measure(acquisition, rig).await?),
-            Self::Strength => strengths(&sound_survey(acquisition, rig, None).await?)?,
-            Self::Sphere(circle) => positions(&sound_survey(acquisition, rig, circle).await?, rig),
+            Self::Strength => strengths(&checked_survey(acquisition, rig, None).await?)?,
+            Self::Sphere(circle) => {
+                positions(&checked_survey(acquisition, rig, circle).await?, rig)
+            }
         })
     }
 }
 
 /// A survey that saw every light, each on its own channel.
-async fn sound_survey(
+async fn checked_survey(
     acquisition: &mut Acquisition,
     rig: &Rig,
     circle: Option<Circle>,
@@ -117,9 +126,9 @@ fn strengths(survey: &Survey) -> Result<Measurement, CalibrationError> {
     }
     let lights = survey.seen().map(|(channel, light)| Strength {
         channel,
-        strength: light.brightness / survey.median_brightness(),
+        strength: survey.strength(&light),
         falloff: light.falloff,
-        brightness: light.brightness,
+        brightness: (!survey.is_clipped()).then_some(light.brightness),
     });
     Ok(Measurement::Strength(lights.collect()))
 }
@@ -133,9 +142,9 @@ fn positions(survey: &Survey, rig: &Rig) -> Measurement {
             direction: seen.direction,
             intended: light.direction,
             degrees_off: seen.direction.degrees_to(light.direction),
-            advice: how_to_move(seen.direction, light.direction, rig.dome),
+            advice: advice::for_mount(light, seen.direction, rig),
         });
-    Measurement::Sphere(survey.ball, lights.collect())
+    Measurement::Sphere(survey.ball, lights.collect(), survey.framing)
 }
 
 impl Measurement {
@@ -154,17 +163,18 @@ impl Measurement {
             Self::Strength(lights) => {
                 for light in lights {
                     let measured = calibration.light(light.channel);
-                    measured.strength = Some(light.strength);
+                    measured.strength = light.strength;
                     measured.falloff = Some(light.falloff);
-                    measured.brightness = Some(light.brightness);
+                    measured.brightness = light.brightness;
                 }
             }
-            Self::Sphere(_, lights) => {
+            Self::Sphere(_, lights, framing) => {
                 for light in lights {
                     let measured = calibration.light(light.channel);
                     measured.polar = Some(light.direction.polar());
                     measured.around = Some(light.direction.around());
                 }
+                framing.apply(rig);
             }
         }
     }
@@ -184,7 +194,11 @@ impl Measurement {
                 format!("the tone curve is close to gamma {:.2}", response.gamma()),
             ],
             Self::Strength(lights) => lights.iter().map(Strength::line).collect(),
-            Self::Sphere(_, lights) => lights.iter().map(Position::line).collect(),
+            Self::Sphere(_, lights, framing) => lights
+                .iter()
+                .map(Position::line)
+                .chain([framing.line()])
+                .collect(),
         }
     }
 }
@@ -193,9 +207,13 @@ impl Strength {
     fn line(&self) -> String {
         // A face spans about half of the picture's height.
         let across_the_face = (self.falloff[0].hypot(self.falloff[1]) / 2.0).exp_m1();
-        let (channel, strength) = (self.channel, 100.0 * self.strength);
+        let strength = match self.strength {
+            Some(strength) => format!("{:3.0}%", 100.0 * strength),
+            None => "unknown (the glints clip)".into(),
+        };
+        let channel = self.channel;
         format!(
-            "light {channel}: strength {strength:3.0}%, fall-off {:2.0}% across the face",
+            "light {channel}: strength {strength}, fall-off {:2.0}% across the face",
             100.0 * across_the_face
         )
     }
@@ -203,7 +221,13 @@ impl Strength {
 
 impl Position {
     fn line(&self) -> String {
-        let advice = self.advice.as_deref().unwrap_or("in place");
+        let advice = match &self.advice {
+            Some(advice) => advice,
+            None if self.degrees_off > IN_PLACE_DEGREES && self.intended.polar() > 0.0 => {
+                "in place as calibrated"
+            }
+            None => "in place",
+        };
         format!(
             "light {}: {advice} ({:.1}° off)",
             self.channel, self.degrees_off

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::exposure::{front_lights, in_step, no_light};
-use super::{CalibrationError, Finding, Kind};
+use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
 use crate::camera::Frame;
 use crate::picture::ToneCurve;
@@ -106,8 +106,8 @@ async fn time_one(
         first_clean: seen[unclean.map_or(0, |nth| nth + 1)].0,
     };
     if delay.last_unclean > WATCH * 4 / 5 {
-        return Err(Finding::new(
-            Kind::LateFrames,
+        return Err(Diagnosis::new(
+            FaultKind::LateFrames,
             format!(
                 "the picture is still changing {} ms after a switch",
                 delay.last_unclean.as_millis()

@@ -3,18 +3,17 @@
 
 use nalgebra::Vector3;
 
+use super::advice::MOUNT_TOLERANCE_DEGREES;
 use super::survey::Survey;
-use super::{Finding, Kind};
+use super::{Diagnosis, FaultKind};
 use crate::rig::{Channel, Direction, Rig};
 
-/// A mount may be built this far from its place, and calibration makes up for it.
-pub const MOUNT_TOLERANCE_DEGREES: f32 = 12.0;
 /// A smaller turn of the camera cannot be told from crooked mounts, and alignment absorbs it.
 const LEAST_TURN_DEGREES: f32 = 7.0;
 
 /// A light that was seen, and where it should have been.
 #[derive(Clone, Copy)]
-pub struct Placed {
+struct Placed {
     pub channel: Channel,
     pub seen: Direction,
     pub expected: Direction,
@@ -26,24 +25,24 @@ impl Placed {
     }
 }
 
-pub fn placed(survey: &Survey, expected: &[Direction]) -> Vec<Placed> {
+fn placed(survey: &Survey, expected: &[Direction]) -> Vec<Placed> {
     let lights = survey.lights.iter().zip(expected);
-    let placed = lights.filter_map(|(&(channel, sighting), &expected)| {
+    let placed = lights.filter_map(|(&(channel, observation), &expected)| {
         Some(Placed {
             channel,
-            seen: sighting?.direction,
+            seen: observation?.direction,
             expected,
         })
     });
     placed.collect()
 }
 
-pub fn faults(survey: &Survey, rig: &Rig) -> Vec<Finding> {
+pub fn faults(survey: &Survey, rig: &Rig) -> Vec<Diagnosis> {
     let intended: Vec<_> = rig.lights.iter().map(|light| light.direction).collect();
     let placed = placed(survey, &intended);
-    let view = View::likeliest(&placed);
+    let orientation = Orientation::likeliest(&placed);
     let upright = placed.iter().map(|&light| Placed {
-        seen: view.undo(light.seen),
+        seen: orientation.undo(light.seen),
         ..light
     });
     let unseen = survey
@@ -52,27 +51,29 @@ pub fn faults(survey: &Survey, rig: &Rig) -> Vec<Finding> {
         .zip(&intended)
         .filter(|(light, _)| light.1.is_none());
     let unswitched = unseen.map(|(&(channel, _), place)| {
-        let is_there =
-            |glint: &Direction| view.undo(*glint).degrees_to(*place) < MOUNT_TOLERANCE_DEGREES;
+        let is_there = |glint: &Direction| {
+            orientation.undo(*glint).degrees_to(*place) < MOUNT_TOLERANCE_DEGREES
+        };
         unswitched(channel, survey.always_on.iter().any(is_there))
     });
     let swapped = swapped(&upright.collect::<Vec<_>>());
-    view.finding()
+    orientation
+        .finding()
         .into_iter()
         .chain(unswitched)
         .chain(swapped)
         .collect()
 }
 
-fn unswitched(light: Channel, is_on: bool) -> Finding {
+fn unswitched(light: Channel, is_on: bool) -> Diagnosis {
     let finding = match is_on {
-        true => Finding::new(
-            Kind::StuckOn,
+        true => Diagnosis::new(
+            FaultKind::StuckOn,
             format!("light {light} is stuck on"),
             "cut the LED supply, then check its driver's control wire and pull-down resistor",
         ),
-        false => Finding::new(
-            Kind::Dead,
+        false => Diagnosis::new(
+            FaultKind::Dead,
             format!("light {light} is dead"),
             format!("run `ninelight light {light}` and check its plug, driver and LED"),
         ),
@@ -81,23 +82,23 @@ fn unswitched(light: Channel, is_on: bool) -> Finding {
 }
 
 /// Lights that are far from their own places, each at the place of another such light.
-fn swapped(lights: &[Placed]) -> Option<Finding> {
+fn swapped(lights: &[Placed]) -> Option<Diagnosis> {
     let astray = || {
         lights
             .iter()
             .filter(|light| light.error() > MOUNT_TOLERANCE_DEGREES)
     };
-    let usurper = |light: &Placed| {
+    let place_taken = |light: &Placed| {
         let apart = |other: &Placed| light.seen.degrees_to(other.expected);
         let nearest = astray().min_by(|a, b| apart(a).total_cmp(&apart(b)))?;
         (apart(nearest) < MOUNT_TOLERANCE_DEGREES).then_some((light.channel, nearest.channel))
     };
-    let moves: Vec<_> = astray().filter_map(usurper).collect();
+    let moves: Vec<_> = astray().filter_map(place_taken).collect();
     let each = moves
         .iter()
         .map(|(channel, place)| format!("channel {channel} lights lamp {place}"));
-    let finding = Finding::new(
-        Kind::Swapped,
+    let finding = Diagnosis::new(
+        FaultKind::Swapped,
         format!(
             "lights are swapped ({})",
             each.collect::<Vec<_>>().join(", ")
@@ -109,18 +110,18 @@ fn swapped(lights: &[Placed]) -> Option<Finding> {
 
 /// How the picture is turned: first mirrored or not, then rotated clockwise by `degrees`.
 #[derive(Clone, Copy, Default)]
-struct View {
+struct Orientation {
     mirrored: bool,
     degrees: f32,
 }
 
-impl View {
-    /// Upright, unless another view explains most of the error. Each side light proposes one.
+impl Orientation {
+    /// Upright, unless another orientation explains most of the error. Each side light proposes one.
     fn likeliest(lights: &[Placed]) -> Self {
-        let error = |view: Self| -> f32 {
+        let error = |orientation: Self| -> f32 {
             lights
                 .iter()
-                .map(|light| view.undo(light.seen).degrees_to(light.expected))
+                .map(|light| orientation.undo(light.seen).degrees_to(light.expected))
                 .sum()
         };
         let at_the_side: Vec<_> = lights
@@ -136,9 +137,13 @@ impl View {
         });
         let best = proposals.min_by(|&a, &b| error(a).total_cmp(&error(b)));
         // Any two lights can be swapped by some mirror, so it takes three to tell.
-        best.filter(|&view| at_the_side.len() >= 3 && error(view) < 0.4 * error(Self::default()))
-            .filter(|view| view.mirrored || view.degrees.abs() >= LEAST_TURN_DEGREES)
-            .unwrap_or_default()
+        best.filter(|&orientation| {
+            at_the_side.len() >= 3 && error(orientation) < 0.4 * error(Self::default())
+        })
+        .filter(|orientation| {
+            orientation.mirrored || orientation.degrees.abs() >= LEAST_TURN_DEGREES
+        })
+        .unwrap_or_default()
     }
 
     fn undo(self, seen: Direction) -> Direction {
@@ -149,7 +154,7 @@ impl View {
         Direction::from_vector(Vector3::new(x, y, v.z)).unwrap_or(seen)
     }
 
-    fn finding(self) -> Option<Finding> {
+    fn finding(self) -> Option<Diagnosis> {
         let way = if self.degrees > 0.0 {
             "clockwise"
         } else {
@@ -158,8 +163,8 @@ impl View {
         if self.mirrored {
             let remedy = "turn off the camera's mirror or flip setting; if it has none, \
                           the dome was built with left and right exchanged";
-            Some(Finding::new(
-                Kind::Mirrored,
+            Some(Diagnosis::new(
+                FaultKind::Mirrored,
                 "the picture is mirrored",
                 remedy,
             ))
@@ -169,7 +174,7 @@ impl View {
                 self.degrees.abs()
             );
             let remedy = format!("standing behind the camera, turn it {way} by as much");
-            (self.degrees != 0.0).then(|| Finding::new(Kind::Rotated, problem, remedy))
+            (self.degrees != 0.0).then(|| Diagnosis::new(FaultKind::Rotated, problem, remedy))
         }
     }
 }

@@ -21,16 +21,18 @@ const SHINE: f32 = 0.8;
 const NEAR: f32 = 1.45;
 /// The least step that shows whether the camera obeys.
 const NUDGE: f32 = 1.3;
+/// A step that shows it on a camera with one exposure a stop.
+const STOP_DOWN: f32 = 0.48;
 /// Levels between which the picture's brightness says how far off the exposure is.
 const READABLE: std::ops::Range<f32> = 0.004..0.9;
-const MOST_STEPS: usize = 5;
+const MOST_STEPS: usize = 4;
 
 pub struct Metered {
     pub exposure: Duration,
     /// At that exposure.
     pub shot: Shot,
     pub face: Result<Face, NoFace>,
-    /// Whether the picture stayed as bright when the exposure changed.
+    /// Whether the picture stayed as bright however the exposure changed.
     pub ignored: bool,
 }
 
@@ -75,15 +77,59 @@ pub async fn meter(
     acquisition.light(&[light]).await?;
     // Starting low keeps the first reading clear of clipping, so one step usually suffices.
     let first = rig.camera.exposure().min(rig.camera.flicker_period()) / 2;
-    let mut exposure = acquisition.expose(within_range(acquisition, first)).await?;
-    let mut face = face.ok_or(NoFace::NotFound);
-    let mut last: Option<(Duration, Arc<RgbImage>)> = None;
-    let mut steps = 1;
-    loop {
-        let shot = acquisition.settled().await?;
-        if face.is_err() {
-            let (setup, pixels) = (Arc::clone(setup), Arc::clone(&shot.pixels));
-            face = off_runtime(move || {
+    let mut meter = Meter {
+        acquisition,
+        setup,
+        face: face.ok_or(NoFace::NotFound),
+    };
+    let mut now = meter.sample(first).await?;
+    let mut obeyed = false;
+    for _ in 0..MOST_STEPS {
+        let ideal = now.exposure.mul_f32(meter.read(&now).correction());
+        let ideal = usable(meter.acquisition, rig, ideal);
+        if is_near(ideal, now.exposure) {
+            break;
+        }
+        let before = std::mem::replace(&mut now, meter.sample(ideal).await?);
+        match meter.followed(&before, &now) {
+            // The camera has nothing nearer.
+            None => break,
+            Some(true) => obeyed = true,
+            Some(false) => return meter.after_no_change(before, now).await,
+        }
+    }
+    if obeyed {
+        return Ok(meter.finish(now, false));
+    }
+    // Right by luck: step all the same, or an automatic camera would pass unnoticed.
+    let nudge = if meter.read(&now).correction() < 1.0 {
+        1.0 / NUDGE
+    } else {
+        NUDGE
+    };
+    meter.prove(&now, &[nudge, STOP_DOWN], now.exposure).await
+}
+
+/// A settled frame, and the exposure that the camera says it had.
+struct Sample {
+    exposure: Duration,
+    shot: Shot,
+}
+
+struct Meter<'a> {
+    acquisition: &'a mut Acquisition,
+    setup: &'a Arc<Setup>,
+    face: Result<Face, NoFace>,
+}
+
+impl Meter<'_> {
+    async fn sample(&mut self, exposure: Duration) -> Result<Sample, DeviceError> {
+        let exposure = within_range(self.acquisition, exposure);
+        let exposure = self.acquisition.expose(exposure).await?;
+        let shot = self.acquisition.settled().await?;
+        if self.face.is_err() {
+            let (setup, pixels) = (Arc::clone(self.setup), Arc::clone(&shot.pixels));
+            self.face = off_runtime(move || {
                 setup
                     .matcher
                     .finder()
@@ -91,32 +137,73 @@ pub async fn meter(
             })
             .await;
         }
-        let (width, height) = (shot.pixels.width() as usize, shot.pixels.height() as usize);
-        let pose = face.map_or(guide(width, height), |face| face.pose);
-        let reading = Reading::of(&shot.pixels, &pose, rig);
-        let ignored = last.as_ref().is_some_and(|(earlier, pixels)| {
-            let asked = exposure.div_duration_f32(*earlier);
-            !followed(asked, Reading::of(pixels, &pose, rig), reading)
-        });
-        let ideal = usable(acquisition, rig, exposure.mul_f32(reading.correction()));
-        let next = match (is_near(ideal, exposure), &last) {
-            (false, _) => ideal,
-            // Right by luck: step all the same, or an automatic camera would pass unnoticed.
-            (true, None) if ideal < exposure => within_range(acquisition, exposure.div_f32(NUDGE)),
-            (true, None) => within_range(acquisition, exposure.mul_f32(NUDGE)),
-            (true, Some(_)) => exposure,
+        Ok(Sample { exposure, shot })
+    }
+
+    fn read(&self, sample: &Sample) -> Reading {
+        let pixels = &sample.shot.pixels;
+        let seat = guide(pixels.width() as usize, pixels.height() as usize);
+        Reading::of(
+            pixels,
+            &self.face.map_or(seat, |face| face.pose),
+            &self.setup.rig,
+        )
+    }
+
+    /// Whether the picture changed with the exposure. `None` if the exposure did not change.
+    fn followed(&self, before: &Sample, after: &Sample) -> Option<bool> {
+        let asked = after.exposure.div_duration_f32(before.exposure);
+        (after.exposure != before.exposure)
+            .then(|| followed(asked, self.read(before), self.read(after)))
+    }
+
+    /// A step that changed little may only have passed the longest exposure that acts, or fallen
+    /// between two of the few that the camera has. The pixels then say what the longer was worth.
+    async fn after_no_change(self, a: Sample, b: Sample) -> Result<Metered, DeviceError> {
+        let (shorter, longer) = if a.exposure < b.exposure {
+            (a, b)
+        } else {
+            (b, a)
         };
-        if ignored || next == exposure || steps == MOST_STEPS {
-            return Ok(Metered {
-                exposure,
-                shot,
-                face,
-                ignored,
-            });
+        let gain = (self.read(&longer).skin / self.read(&shorter).skin).max(1.0);
+        let acting = shorter.exposure.mul_f32(gain).min(longer.exposure);
+        self.prove(&shorter, &[STOP_DOWN], acting).await
+    }
+
+    /// Changes the exposure by each factor until the picture follows, and ends near `exposure`.
+    async fn prove(
+        mut self,
+        from: &Sample,
+        factors: &[f32],
+        exposure: Duration,
+    ) -> Result<Metered, DeviceError> {
+        let mut ignored = false;
+        for factor in factors {
+            let step = self.sample(from.exposure.mul_f32(*factor)).await?;
+            match self.followed(from, &step) {
+                Some(true) if is_near(step.exposure, exposure) => {
+                    return Ok(self.finish(step, false));
+                }
+                Some(true) => {
+                    ignored = false;
+                    break;
+                }
+                Some(false) => ignored = true,
+                None => {}
+            }
         }
-        last = Some((exposure, shot.pixels));
-        exposure = acquisition.expose(next).await?;
-        steps += 1;
+        let last = self.sample(exposure).await?;
+        Ok(self.finish(last, ignored))
+    }
+
+    fn finish(self, Sample { exposure, shot }: Sample, ignored: bool) -> Metered {
+        tracing::debug!(?exposure, ignored, "metered");
+        Metered {
+            exposure,
+            shot,
+            face: self.face,
+            ignored,
+        }
     }
 }
 

@@ -291,8 +291,65 @@ fn directions_come_from_pictures_in_natural_order() {
     sphere(&[]).exits(1).says("11.png\" shows no glint");
 }
 
+#[test]
+fn a_window_in_the_ball_is_never_taken_for_a_light() {
+    let office = Office::new();
+    let sphere = || {
+        office.run(&[
+            "calibrate",
+            "sphere",
+            "--json",
+            "--from",
+            ".",
+            "--circle",
+            "90,80,60",
+        ])
+    };
+    let draw = |name: &str, glint| {
+        draw_ball(&office, name, glint);
+        let mut picture = image::open(office.path(name)).unwrap().into_luma8();
+        (0..144).for_each(|at| picture.put_pixel(60 + at % 12, 95 + at / 12, [255].into()));
+        picture.save(office.path(name)).unwrap();
+    };
+    draw("1.png", Some((30.0, 0.0)));
+    sphere()
+        .exits(1)
+        .says("cannot be told from its light's glint");
+    draw("2.png", Some((0.0, -30.0)));
+    let lights = sphere().exits(0).json();
+    assert!(degrees_between(&lights[0]["direction"], &[0.866025, 0.0, 0.5]) < 0.7);
+    assert!(degrees_between(&lights[1]["direction"], &[0.0, 0.866025, 0.5]) < 0.7);
+    draw("3.png", None);
+    sphere().exits(1).says("3.png\" shows no glint");
+    // Half of this one's glint is in the window.
+    draw("3.png", Some((-17.0, 20.0)));
+    sphere()
+        .exits(1)
+        .says("3.png\" shows another bright reflection");
+}
+
 mod real_data {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the research data"]
+    fn a_misfire_is_named_and_a_window_changes_nothing() {
+        let sphere = |name: &str| {
+            let folder = real_data(&format!("awkward/ball-{name}"));
+            Office::new().run(&[
+                "calibrate",
+                "sphere",
+                "--json",
+                "--from",
+                &folder,
+                "--circle",
+                "200,200,150",
+            ])
+        };
+        sphere("misfire").exits(1).says("3.png\" shows no glint");
+        let good = sphere("good").exits(0).json();
+        assert_eq!((good.len(), sphere("window").exits(0).json()), (6, good));
+    }
 
     #[test]
     #[ignore = "needs the research data"]

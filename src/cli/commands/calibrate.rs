@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::acquisition::Acquisition;
-use crate::calibration::{CalibrationError, Circle, Measurement, Step, directions_in};
+use crate::calibration::{CalibrationError, CalibrationStep, Circle, Measurement, directions_in};
 use crate::cli::{Exit, Globals, output};
 use crate::rig::Rig;
 use crate::sim::Seat;
@@ -42,7 +42,7 @@ enum Action {
     /// Measure each light's strength, and its fall-off across the face
     #[command(after_help = "Example:\n  ninelight calibrate strength --save")]
     Strength,
-    /// Measure each light's direction in the mirror ball, and say how to move its mount
+    /// Measure each light's direction in the mirror ball, say how to move its mount, and crop a wide view
     #[command(after_help = "Examples:\n  ninelight calibrate sphere --save\n  \
                             ninelight calibrate sphere --from ball-pictures --circle 536,478,421")]
     Sphere {
@@ -60,12 +60,12 @@ enum Action {
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let steps = match args.step {
-        None if args.headless || args.save || globals.json => Step::ALL.to_vec(),
+        None if args.headless || args.save || globals.json => CalibrationStep::ALL.to_vec(),
         None => return guided(globals),
-        Some(Action::Timing) => vec![Step::Timing],
-        Some(Action::Response) => vec![Step::Response],
-        Some(Action::Strength) => vec![Step::Strength],
-        Some(Action::Sphere { from: None, circle }) => vec![Step::Sphere(circle)],
+        Some(Action::Timing) => vec![CalibrationStep::Timing],
+        Some(Action::Response) => vec![CalibrationStep::Response],
+        Some(Action::Strength) => vec![CalibrationStep::Strength],
+        Some(Action::Sphere { from: None, circle }) => vec![CalibrationStep::Sphere(circle)],
         Some(Action::Sphere {
             from: Some(folder),
             circle,
@@ -98,7 +98,7 @@ fn guided(globals: &Globals) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn headless(steps: &[Step], save: bool, globals: &Globals) -> Result<Exit> {
+fn headless(steps: &[CalibrationStep], save: bool, globals: &Globals) -> Result<Exit> {
     let (mut file, mut rig) = (globals.rig_file()?, starting_rig(globals)?);
     let connector = globals.connector(&rig, Seat::Target)?;
     let measured = connector.run_unwatched(async {
@@ -150,9 +150,14 @@ fn print(measurement: &Measurement, globals: &Globals) -> Result<()> {
             ]
         }
         Measurement::Strength(lights) => lights.iter().map(|light| json!(light)).collect(),
-        Measurement::Sphere(_, lights) => {
+        Measurement::Sphere(_, lights, framing) => {
             output::note("Moves are as the sitter faces: forward is toward the camera.");
-            lights.iter().map(|light| json!(light)).collect()
+            let view = (!framing.fits()).then(|| json!(framing));
+            lights
+                .iter()
+                .map(|light| json!(light))
+                .chain(view)
+                .collect()
         }
     };
     match globals.json {

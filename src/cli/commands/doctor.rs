@@ -61,8 +61,14 @@ fn describe(checkup: &Checkup, calibration: &str) -> String {
     } else {
         " The lights were not checked: mend this, then run it again."
     };
+    let note = match checkup.lights.iter().any(|light| light.observation.clipped) {
+        true => {
+            "note   the glints clip, so the side lights' strength was not checked; a gray filter over the lens allows it\n"
+        }
+        false => "",
+    };
     format!(
-        "{faults}{verdict} in {:.0} s; {calibration}.{rest}",
+        "{faults}{note}{verdict} in {:.0} s; {calibration}.{rest}",
         checkup.seconds
     )
 }

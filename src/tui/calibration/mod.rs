@@ -1,6 +1,5 @@
 //! The guided calibration: four steps beside a live picture, saved only when the technician says.
 
-mod bench;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -10,9 +9,9 @@ use std::sync::Arc;
 
 use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
+use crate::calibration::CalibrationTask;
 use crate::rig::{Rig, RigFile};
-use bench::Bench;
-use state::{State, Wish};
+use state::{CalibrationScreen, KeyAction};
 
 /// Gives a line that says how it ended.
 pub async fn run(
@@ -22,22 +21,22 @@ pub async fn run(
     simulated: bool,
 ) -> Result<String, TerminalError> {
     let mut terminal = Terminal::open()?;
-    let mut bench = Bench::start(devices, rig.clone());
-    let mut state = State::new(file, rig, simulated);
+    let mut task = CalibrationTask::start(devices, rig.clone());
+    let mut state = CalibrationScreen::new(file, rig, simulated);
     loop {
         terminal.draw(|frame, painter| view::draw(&state, frame, painter))?;
         tokio::select! {
-            news = bench.news() => state.hear(news),
+            event = task.event() => state.handle(event),
             input = terminal.input() => match input {
                 Input::Quit => break,
                 Input::Resized => {}
                 Input::Key(key) => match state.press(key.code) {
-                    Some(Wish::Order(order)) => bench.order(order),
-                    Some(Wish::Quit) => break,
+                    Some(KeyAction::Send(command)) => task.send(command),
+                    Some(KeyAction::Quit) => break,
                     None => {}
                 },
             },
         }
     }
-    Ok(state.farewell())
+    Ok(state.summary())
 }

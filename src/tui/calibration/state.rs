@@ -5,32 +5,36 @@ use std::sync::Arc;
 use image::RgbImage;
 use ratatui::crossterm::event::KeyCode;
 
-use super::bench::{News, Order};
-use crate::calibration::{Finding, Measurement, Step};
-use crate::rig::{Rig, RigFile};
+use crate::calibration::{
+    CalibrationCommand, CalibrationEvent, CalibrationStep, Diagnosis, Measurement,
+};
+use crate::rig::{MeasuredLight, Rig, RigFile};
 
-const LAST: usize = Step::ALL.len() - 1;
+const LAST: usize = CalibrationStep::ALL.len() - 1;
 
-pub enum Wish {
-    Order(Order),
+pub enum KeyAction {
+    Send(CalibrationCommand),
     Quit,
 }
 
-pub enum Progress {
+pub enum StepStatus {
     Waiting,
     Running,
     Done(Measurement),
-    Failed(Vec<Finding>),
+    Failed(Vec<Diagnosis>),
 }
 
-pub struct State {
+pub struct CalibrationScreen {
     file: RigFile,
     /// With everything measured so far.
     rig: Rig,
+    /// The directions that were accepted before this run. Other mounts are told to move until they
+    /// are in place, however often they are measured.
+    accepted: Vec<MeasuredLight>,
     pub simulated: bool,
     /// The calibration that the file holds.
     pub in_force: String,
-    pub steps: [Progress; Step::ALL.len()],
+    pub steps: [StepStatus; CalibrationStep::ALL.len()],
     pub current: usize,
     pub picture: Option<Arc<RgbImage>>,
     pub unsaved: bool,
@@ -40,14 +44,15 @@ pub struct State {
     saved: Option<String>,
 }
 
-impl State {
+impl CalibrationScreen {
     pub fn new(file: RigFile, rig: Rig, simulated: bool) -> Self {
         Self {
             in_force: label(&file),
+            accepted: rig.calibration.clone().unwrap_or_default().lights,
             file,
             rig,
             simulated,
-            steps: Step::ALL.map(|_| Progress::Waiting),
+            steps: CalibrationStep::ALL.map(|_| StepStatus::Waiting),
             current: 0,
             picture: None,
             unsaved: false,
@@ -57,7 +62,7 @@ impl State {
         }
     }
 
-    pub fn progress(&self) -> &Progress {
+    pub fn progress(&self) -> &StepStatus {
         &self.steps[self.current]
     }
 
@@ -65,24 +70,26 @@ impl State {
         self.current == LAST
     }
 
-    pub fn hear(&mut self, news: News) {
-        match (news, self.progress()) {
-            (News::Picture(picture), _) => self.picture = Some(picture),
-            (News::Measured(measurement), Progress::Running) => {
+    pub fn handle(&mut self, event: CalibrationEvent) {
+        match (event, self.progress()) {
+            (CalibrationEvent::Picture(picture), _) => self.picture = Some(picture),
+            (CalibrationEvent::Measured(measurement), StepStatus::Running) => {
                 measurement.apply(&mut self.rig);
                 self.unsaved = true;
-                self.steps[self.current] = Progress::Done(measurement);
+                self.steps[self.current] = StepStatus::Done(measurement);
             }
             // It finished just as it was stopped.
-            (News::Measured(_), _) => {}
-            (News::Failed(error), Progress::Done(_)) => self.notice = Some(error.to_string()),
-            (News::Failed(error), _) => {
-                self.steps[self.current] = Progress::Failed(error.findings())
+            (CalibrationEvent::Measured(_), _) => {}
+            (CalibrationEvent::Failed(error), StepStatus::Done(_)) => {
+                self.notice = Some(error.to_string())
+            }
+            (CalibrationEvent::Failed(error), _) => {
+                self.steps[self.current] = StepStatus::Failed(error.findings())
             }
         }
     }
 
-    pub fn press(&mut self, key: KeyCode) -> Option<Wish> {
+    pub fn press(&mut self, key: KeyCode) -> Option<KeyAction> {
         self.notice = None;
         let warned = std::mem::take(&mut self.warned_of_loss);
         let key = key
@@ -94,17 +101,17 @@ impl State {
                 self.notice =
                     Some("Not saved. Press s to save, or q again to discard the results.".into());
             }
-            (KeyCode::Char('q'), _) => return Some(Wish::Quit),
+            (KeyCode::Char('q'), _) => return Some(KeyAction::Quit),
             (KeyCode::Char('s'), _) => self.save(),
-            (KeyCode::Esc, Progress::Running) => {
-                self.steps[self.current] = Progress::Waiting;
-                return Some(Wish::Order(Order::Stop));
+            (KeyCode::Esc, StepStatus::Running) => {
+                self.steps[self.current] = StepStatus::Waiting;
+                return Some(KeyAction::Send(CalibrationCommand::Stop));
             }
-            (_, Progress::Running) => {}
+            (_, StepStatus::Running) => {}
             (KeyCode::Left | KeyCode::Up, _) => self.current = self.current.saturating_sub(1),
             (KeyCode::Right | KeyCode::Down, _) => self.current = LAST.min(self.current + 1),
-            (KeyCode::Enter, Progress::Done(_)) if self.is_last() => {}
-            (KeyCode::Enter, Progress::Done(_)) => {
+            (KeyCode::Enter, StepStatus::Done(_)) if self.is_last() => {}
+            (KeyCode::Enter, StepStatus::Done(_)) => {
                 self.current += 1;
                 return Some(self.start());
             }
@@ -114,12 +121,13 @@ impl State {
         None
     }
 
-    fn start(&mut self) -> Wish {
-        self.steps[self.current] = Progress::Running;
-        Wish::Order(Order::Measure(
-            Step::ALL[self.current],
-            Box::new(self.rig.clone()),
-        ))
+    fn start(&mut self) -> KeyAction {
+        self.steps[self.current] = StepStatus::Running;
+        let (step, mut rig) = (CalibrationStep::ALL[self.current], self.rig.clone());
+        if let Some(calibration) = &mut rig.calibration {
+            calibration.lights.clone_from(&self.accepted);
+        }
+        KeyAction::Send(CalibrationCommand::Measure(step, rig.into()))
     }
 
     fn save(&mut self) {
@@ -143,7 +151,7 @@ impl State {
         );
     }
 
-    pub fn farewell(&self) -> String {
+    pub fn summary(&self) -> String {
         match &self.saved {
             Some(saved) => format!("{saved} `ninelight calibrate undo` takes it back."),
             None => "Nothing was saved.".into(),

@@ -4,7 +4,7 @@ use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::KeyCode;
 use tempfile::TempDir;
 
-use super::state::Progress;
+use super::state::StepStatus;
 use super::*;
 use crate::sim::{Seat, Simulator};
 use crate::tui::widgets::painter::Painter;
@@ -12,8 +12,8 @@ use crate::tui::widgets::painter::Painter;
 struct Technician {
     folder: TempDir,
     simulator: Simulator,
-    bench: Bench,
-    state: State,
+    task: CalibrationTask,
+    state: CalibrationScreen,
 }
 
 impl Technician {
@@ -31,8 +31,8 @@ impl Technician {
         simulator.plant(fault.parse().unwrap());
         Self {
             folder,
-            bench: Bench::start(Arc::new(simulator.clone()), rig.clone()),
-            state: State::new(file, rig, true),
+            task: CalibrationTask::start(Arc::new(simulator.clone()), rig.clone()),
+            state: CalibrationScreen::new(file, rig, true),
             simulator,
         }
     }
@@ -40,8 +40,8 @@ impl Technician {
     /// True if the key ends the program.
     fn press(&mut self, key: KeyCode) -> bool {
         match self.state.press(key) {
-            Some(Wish::Order(order)) => self.bench.order(order),
-            wish => return wish.is_some(),
+            Some(KeyAction::Send(command)) => self.task.send(command),
+            action => return action.is_some(),
         }
         false
     }
@@ -49,8 +49,8 @@ impl Technician {
     async fn measure(&mut self) {
         self.press(KeyCode::Enter);
         self.sees("Measuring");
-        while matches!(self.state.progress(), Progress::Running) {
-            self.state.hear(self.bench.news().await);
+        while matches!(self.state.progress(), StepStatus::Running) {
+            self.state.handle(self.task.event().await);
         }
     }
 
@@ -90,6 +90,9 @@ async fn four_steps_are_shown_and_then_saved_on_request() {
         technician.sees(result);
     }
     technician.sees("+ intended");
+    technician.sees("mm high, eyes 48 pixels apart");
+    technician.press(KeyCode::Char('r'));
+    technician.measure().await;
     assert!(
         technician
             .screen(80, 24)
@@ -120,10 +123,10 @@ async fn a_fault_is_named_and_the_step_can_be_tried_again_or_stopped() {
     technician.press(KeyCode::Enter);
     technician.press(KeyCode::Esc);
     for _ in 0..400 {
-        technician.state.hear(technician.bench.news().await);
+        technician.state.handle(technician.task.event().await);
     }
     technician.sees("Hold the mirror ball");
-    drop(technician.bench);
+    drop(technician.task);
     tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     assert_eq!(
         technician

@@ -7,8 +7,8 @@ use ratatui::symbols::Marker;
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Paragraph, Wrap};
 
-use super::state::{Progress, State};
-use crate::calibration::{Measurement, Step};
+use super::state::{CalibrationScreen, StepStatus};
+use crate::calibration::{CalibrationStep, Measurement};
 use crate::picture::Point;
 use crate::rig::Response;
 use crate::tui::widgets::dome_map::DomeMap;
@@ -20,20 +20,20 @@ use crate::tui::widgets::theme::{
 const SET_UP: &str = "Hold the mirror ball where the face goes, in the middle of the picture, with the \
                       gray card touching its back and square to the camera. Stand clear: the lights will flash.";
 
-pub fn draw(state: &State, frame: &mut Frame, painter: &mut Painter) {
+pub fn draw(state: &CalibrationScreen, frame: &mut Frame, painter: &mut Painter) {
     let body = body(state);
-    // Room for nine lights keeps the picture the same size from step to step.
-    let results = Constraint::Length(2 + body.height().clamp(9, 12) as u16);
+    // Space for nine lights and the view keeps the picture the same size from step to step.
+    let results = Constraint::Length(2 + body.height().clamp(10, 12) as u16);
     let line = Constraint::Length(1);
     let rows = [line, line, Constraint::Fill(1), results, line];
     let [title, steps, pictures, results, keys] = Layout::vertical(rows).areas(frame.area());
     frame.render_widget(heading(state), title);
     frame.render_widget(step_list(state), steps);
 
-    let block = panel(Step::ALL[state.current].title());
+    let block = panel(CalibrationStep::ALL[state.current].title());
     let has_figure = matches!(
         state.progress(),
-        Progress::Done(Measurement::Response(_) | Measurement::Sphere(..))
+        StepStatus::Done(Measurement::Response(_) | Measurement::Sphere(..))
     );
     let [live, figure] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Fill(has_figure.into())])
@@ -48,7 +48,7 @@ pub fn draw(state: &State, frame: &mut Frame, painter: &mut Painter) {
     }
 }
 
-fn heading(state: &State) -> Line<'_> {
+fn heading(state: &CalibrationScreen) -> Line<'_> {
     let mut spans = vec![Span::styled(" ninelight calibrate ", STRONG)];
     spans.extend(
         state
@@ -60,14 +60,14 @@ fn heading(state: &State) -> Line<'_> {
     spans.into()
 }
 
-fn step_list(state: &State) -> Line<'static> {
-    let steps = Step::ALL.iter().zip(&state.steps).enumerate();
+fn step_list(state: &CalibrationScreen) -> Line<'static> {
+    let steps = CalibrationStep::ALL.iter().zip(&state.steps).enumerate();
     let spans = steps.map(|(nth, (step, progress))| {
         let (mark, style) = match progress {
-            Progress::Waiting => (' ', STRONG),
-            Progress::Running => ('…', ACCENT),
-            Progress::Done(_) => ('✓', GOOD),
-            Progress::Failed(_) => ('✗', BAD),
+            StepStatus::Waiting => (' ', STRONG),
+            StepStatus::Running => ('…', ACCENT),
+            StepStatus::Done(_) => ('✓', GOOD),
+            StepStatus::Failed(_) => ('✗', BAD),
         };
         let style = if nth == state.current {
             badge(style)
@@ -79,7 +79,7 @@ fn step_list(state: &State) -> Line<'static> {
     spans.collect()
 }
 
-fn draw_live(state: &State, frame: &mut Frame, painter: &mut Painter, area: Rect) {
+fn draw_live(state: &CalibrationScreen, frame: &mut Frame, painter: &mut Painter, area: Rect) {
     let block = panel("Camera");
     let inside = block.inner(area);
     frame.render_widget(block, area);
@@ -87,7 +87,7 @@ fn draw_live(state: &State, frame: &mut Frame, painter: &mut Painter, area: Rect
         return frame.render_widget(Line::styled("no picture yet", QUIET).centered(), inside);
     };
     let mut picture = Picture::new(pixels);
-    if let Progress::Done(Measurement::Sphere(ball, _)) = state.progress() {
+    if let StepStatus::Done(Measurement::Sphere(ball, ..)) = state.progress() {
         picture = picture
             .zoomed(ball.center, Point::repeat(3.0 * ball.radius))
             .with_ring(Ring {
@@ -99,10 +99,10 @@ fn draw_live(state: &State, frame: &mut Frame, painter: &mut Painter, area: Rect
     painter.paint(&picture, inside, frame.buffer_mut());
 }
 
-fn draw_figure(state: &State, frame: &mut Frame, area: Rect) {
+fn draw_figure(state: &CalibrationScreen, frame: &mut Frame, area: Rect) {
     match state.progress() {
-        Progress::Done(Measurement::Response(response)) => draw_curve(response, frame, area),
-        Progress::Done(Measurement::Sphere(_, lights)) => {
+        StepStatus::Done(Measurement::Response(response)) => draw_curve(response, frame, area),
+        StepStatus::Done(Measurement::Sphere(_, lights, _)) => {
             let measured = lights.iter().map(|light| {
                 let style = if light.advice.is_some() {
                     CAUTION
@@ -141,26 +141,30 @@ fn draw_curve(response: &Response, frame: &mut Frame, area: Rect) {
     frame.render_widget(chart.block(panel("Code against light")), area);
 }
 
-fn body(state: &State) -> Text<'static> {
-    let purpose = match Step::ALL[state.current] {
-        Step::Timing => "Times how long the camera takes to show a change of light.",
-        Step::Response => "Steps through the exposures to learn the camera's tone curve.",
-        Step::Strength => "Reads each light's strength in the ball, and its fall-off on the card.",
-        Step::Sphere(_) => {
-            "Finds each light's direction in the ball, and says how to move its mount."
+fn body(state: &CalibrationScreen) -> Text<'static> {
+    let purpose = match CalibrationStep::ALL[state.current] {
+        CalibrationStep::Timing => "Times how long the camera takes to show a change of light.",
+        CalibrationStep::Response => {
+            "Steps through the exposures to learn the camera's tone curve."
+        }
+        CalibrationStep::Strength => {
+            "Reads each light's strength in the ball, and its fall-off on the card."
+        }
+        CalibrationStep::Sphere(_) => {
+            "Finds each light's direction and the camera's view, and says what to move."
         }
     };
     match state.progress() {
-        Progress::Waiting => [purpose, "", SET_UP].into_iter().collect(),
-        Progress::Running => [
+        StepStatus::Waiting => [purpose, "", SET_UP].into_iter().collect(),
+        StepStatus::Running => [
             purpose,
             "",
             "Measuring, for about ten seconds. Keep clear of the dome.",
         ]
         .into_iter()
         .collect(),
-        Progress::Done(measurement) => measurement.lines().into_iter().collect(),
-        Progress::Failed(findings) => {
+        StepStatus::Done(measurement) => measurement.lines().into_iter().collect(),
+        StepStatus::Failed(findings) => {
             let lines = findings.iter().flat_map(|finding| {
                 [
                     Line::styled(format!("✗ {}", finding.problem), BAD),
@@ -172,22 +176,22 @@ fn body(state: &State) -> Text<'static> {
     }
 }
 
-fn footnote(state: &State) -> &'static str {
+fn footnote(state: &CalibrationScreen) -> &'static str {
     match state.progress() {
-        Progress::Done(Measurement::Sphere(..)) => {
+        StepStatus::Done(Measurement::Sphere(..)) => {
             " As the sitter faces; forward is toward the camera. Repeat after moving. "
         }
         _ => "",
     }
 }
 
-fn key_row(state: &State) -> Line<'static> {
+fn key_row(state: &CalibrationScreen) -> Line<'static> {
     let mut keys = match state.progress() {
-        Progress::Waiting => vec![("Enter", "measure"), ("←→", "step")],
-        Progress::Running => vec![("Esc", "stop")],
-        Progress::Failed(_) => vec![("Enter", "try again"), ("←→", "step")],
-        Progress::Done(_) if state.is_last() => vec![("r", "repeat"), ("←→", "step")],
-        Progress::Done(_) => vec![("Enter", "next step"), ("r", "repeat"), ("←→", "step")],
+        StepStatus::Waiting => vec![("Enter", "measure"), ("←→", "step")],
+        StepStatus::Running => vec![("Esc", "stop")],
+        StepStatus::Failed(_) => vec![("Enter", "try again"), ("←→", "step")],
+        StepStatus::Done(_) if state.is_last() => vec![("r", "repeat"), ("←→", "step")],
+        StepStatus::Done(_) => vec![("Enter", "next step"), ("r", "repeat"), ("←→", "step")],
     };
     keys.extend(state.unsaved.then_some(("s", "save")));
     keys.push(("q", "quit"));

@@ -11,7 +11,7 @@ use crate::rig::Channel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum FaultKind {
     Board,
     WrongFirmware,
     Camera,
@@ -30,18 +30,24 @@ pub enum Kind {
     Swapped,
     Misplaced,
     Drift,
+    Framing,
+    InconsistentResponse,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
-    pub fault: Kind,
+pub struct Diagnosis {
+    pub fault: FaultKind,
     pub lights: Vec<Channel>,
     pub problem: String,
     pub remedy: String,
 }
 
-impl Finding {
-    pub(super) fn new(fault: Kind, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+impl Diagnosis {
+    pub(super) fn new(
+        fault: FaultKind,
+        problem: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
         Self {
             fault,
             lights: Vec::new(),
@@ -58,18 +64,18 @@ impl Finding {
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.problem, self.remedy)
     }
 }
 
-impl From<DeviceError> for Finding {
+impl From<DeviceError> for Diagnosis {
     fn from(error: DeviceError) -> Self {
         let fault = match error {
-            DeviceError::Dome(DomeError::WrongFirmware(_)) => Kind::WrongFirmware,
-            DeviceError::Dome(_) => Kind::Board,
-            DeviceError::Camera(_) => Kind::Camera,
+            DeviceError::Dome(DomeError::WrongFirmware(_)) => FaultKind::WrongFirmware,
+            DeviceError::Dome(_) => FaultKind::Board,
+            DeviceError::Camera(_) => FaultKind::Camera,
         };
         // A device's message is its cause, then a colon or semicolon, then the remedy.
         let message = error.to_string();
@@ -85,12 +91,12 @@ pub enum CalibrationError {
     #[error(transparent)]
     Device(#[from] DeviceError),
     /// The rig has faults that would spoil it.
-    #[error("{}", .0.iter().map(Finding::to_string).collect::<Vec<_>>().join("\n"))]
-    Unfit(Vec<Finding>),
+    #[error("{}", .0.iter().map(Diagnosis::to_string).collect::<Vec<_>>().join("\n"))]
+    Unfit(Vec<Diagnosis>),
 }
 
 impl CalibrationError {
-    pub fn findings(self) -> Vec<Finding> {
+    pub fn findings(self) -> Vec<Diagnosis> {
         match self {
             Self::Device(error) => vec![error.into()],
             Self::Unfit(findings) => findings,
@@ -98,8 +104,8 @@ impl CalibrationError {
     }
 }
 
-impl From<Finding> for CalibrationError {
-    fn from(finding: Finding) -> Self {
+impl From<Diagnosis> for CalibrationError {
+    fn from(finding: Diagnosis) -> Self {
         Self::Unfit(vec![finding])
     }
 }

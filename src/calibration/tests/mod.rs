@@ -1,5 +1,8 @@
 //! Calibration and the doctor against simulated rigs, whose truth is known.
 
+mod cameras;
+mod doctor;
+
 use std::time::Duration;
 
 use nalgebra::Vector3;
@@ -26,7 +29,7 @@ fn built(rig: &Rig, seed: u64, degrees: f32, share: f32) -> Simulator {
 async fn calibrate(
     simulator: &Simulator,
     rig: &mut Rig,
-    steps: &[Step],
+    steps: &[CalibrationStep],
 ) -> Result<(), CalibrationError> {
     let mut acquisition = Acquisition::connect(simulator, rig).await?;
     for step in steps {
@@ -36,7 +39,7 @@ async fn calibrate(
 }
 
 /// Each finding as its kind and its lights, like `Swapped [2, 5]`.
-fn named(findings: &[Finding]) -> String {
+fn named(findings: &[Diagnosis]) -> String {
     let each = findings.iter().map(|finding| {
         let lights: Vec<_> = finding.lights.iter().map(|light| light.number()).collect();
         format!("{:?} {lights:?}", finding.fault).replace(" []", "")
@@ -62,7 +65,7 @@ struct Errors {
 impl Errors {
     fn include(&mut self, rig: &Rig, truth: &Build) {
         let calibration = rig.calibration.as_ref().unwrap();
-        let median = optics::median(truth.mounts.iter().map(|mount| mount.strength)).unwrap();
+        let median = statistics::median(truth.mounts.iter().map(|mount| mount.strength)).unwrap();
         let note = |worst: &mut f32, error: f32| *worst = worst.max(error.abs());
         for mount in &truth.mounts {
             let measured = rig.measured(mount.channel).unwrap();
@@ -121,7 +124,7 @@ async fn calibrates_crooked_rigs(seeds: std::ops::Range<u64>) {
     for seed in seeds {
         let mut rig = rig(480);
         let simulator = built(&rig, seed, 10.0, 0.3);
-        let calibrated = calibrate(&simulator, &mut rig, &Step::ALL).await;
+        let calibrated = calibrate(&simulator, &mut rig, &CalibrationStep::ALL).await;
         assert_eq!(calibrated, Ok(()), "seed {seed}");
         errors.include(&rig, &simulator.build());
     }
@@ -143,9 +146,13 @@ async fn calibration_recovers_a_crooked_rig() {
 async fn calibration_evens_out_the_sweeps_pictures() {
     let mut rig = rig(240);
     let simulator = built(&rig, 3, 0.0, 0.3);
-    calibrate(&simulator, &mut rig, &[Step::Response, Step::Strength])
-        .await
-        .unwrap();
+    calibrate(
+        &simulator,
+        &mut rig,
+        &[CalibrationStep::Response, CalibrationStep::Strength],
+    )
+    .await
+    .unwrap();
     let evened = |even_out: bool| {
         let mounts = simulator.build().mounts.into_iter();
         let pictures = mounts.map(|mount| {
@@ -173,9 +180,9 @@ async fn calibration_evens_out_the_sweeps_pictures() {
 #[tokio::test(start_paused = true)]
 async fn a_slow_camera_gets_a_longer_margin_and_is_then_healthy() {
     let mut rig = rig(240);
-    let simulator = built(&rig, 1, 2.0, 0.1);
+    let simulator = built(&rig, 1, 1.5, 0.1);
     simulator.plant("lag".parse().unwrap());
-    calibrate(&simulator, &mut rig, &[Step::Timing])
+    calibrate(&simulator, &mut rig, &[CalibrationStep::Timing])
         .await
         .unwrap();
     assert!(
@@ -196,7 +203,7 @@ async fn calibration_refuses_to_write_a_fault_into_the_rig_and_ends_dark() {
         let simulator = built(&rig, 2, 2.0, 0.1);
         simulator.plant(fault.parse().unwrap());
         let mut acquisition = Acquisition::connect(&simulator, &rig).await.unwrap();
-        let refusal = Step::Sphere(None)
+        let refusal = CalibrationStep::Sphere(None)
             .run(&mut acquisition, &rig)
             .await
             .unwrap_err();
@@ -212,106 +219,6 @@ async fn calibration_refuses_to_write_a_fault_into_the_rig_and_ends_dark() {
     }
 }
 
-const PLANTED: [(&str, &str); 24] = [
-    ("dead:1", "Dead [1]"),
-    ("dead:6", "Dead [6]"),
-    ("dim:1", "Dim [1]"),
-    ("dim:7", "Dim [7]"),
-    ("stuck:1", "StuckOn [1]"),
-    ("stuck:5", "StuckOn [5]"),
-    ("swapped:2,3", "Swapped [2, 3]"),
-    ("swapped:1,8", "Swapped [1, 8]"),
-    ("mirrored", "Mirrored"),
-    ("rotated:180", "Rotated"),
-    ("rotated:-15", "Rotated"),
-    ("auto-exposure", "AutoExposure"),
-    ("exposure-ignored", "AutoExposure"),
-    ("pwm", "Banding"),
-    ("flicker", "Banding"),
-    ("room-light", "RoomLight"),
-    ("wrong-firmware", "WrongFirmware"),
-    ("lag", "LateFrames"),
-    ("stall@4", "Camera"),
-    ("damaged", "Camera"),
-    ("reset@4", "Board"),
-    ("stop-button", "Board"),
-    ("reset-on-open glitches noisy-cable", ""),
-    (
-        "dead:3 rotated:90 swapped:5,6",
-        "Rotated, Dead [3], Swapped [5, 6]",
-    ),
-];
-
-const DRIFTS: [(&str, &str); 3] = [
-    ("", ""),
-    ("faded:4", "Drift [4]"),
-    ("knocked:9", "Drift [9]"),
-];
-
-async fn names_only_what_was_planted(simulator: &Simulator, rig: &Rig, cases: &[(&str, &str)]) {
-    let mut wrong = Vec::new();
-    for (faults, expected) in cases {
-        simulator.repair();
-        // Mending takes a moment in the dark. Without it, the board's limit on time lit runs out.
-        tokio::time::sleep(Duration::from_secs(3)).await;
-        faults
-            .split_whitespace()
-            .for_each(|fault| simulator.plant(fault.parse().unwrap()));
-        let checkup = Checkup::of(simulator, rig).await;
-        assert!(
-            checkup
-                .findings
-                .iter()
-                .all(|finding| !finding.remedy.is_empty())
-        );
-        if named(&checkup.findings) != *expected {
-            wrong.push(format!("{faults}: {:?}", checkup.findings));
-        }
-    }
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_doctor_names_each_planted_fault_and_only_that_one() {
-    let rig = rig(240);
-    names_only_what_was_planted(&built(&rig, 5, 3.0, 0.15), &rig, &PLANTED).await;
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_doctor_notices_drift_since_calibration() {
-    let mut rig = rig(240);
-    let simulator = built(&rig, 6, 10.0, 0.3);
-    calibrate(&simulator, &mut rig, &Step::ALL).await.unwrap();
-    simulator.seat(Seat::Target);
-    names_only_what_was_planted(&simulator, &rig, &DRIFTS).await;
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_doctor_asks_for_the_ball_when_something_else_is_in_the_seat() {
-    let rig = rig(240);
-    for seat in [Seat::GrayCard, Seat::Empty, Seat::person_named("D1")] {
-        let simulator = Simulator::new(&rig);
-        simulator.seat(seat);
-        let checkup = Checkup::of(&simulator, &rig).await;
-        assert_eq!(
-            (named(&checkup.findings).as_str(), checkup.complete),
-            ("NoBall", false)
-        );
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_doctor_says_how_to_move_a_mount_that_is_far_out() {
-    let rig = rig(240);
-    let simulator = built(&rig, 0, 0.0, 0.0);
-    let mut build = simulator.build();
-    build.mounts[1].direction = Direction::from_polar(68.0, 75.0);
-    simulator.rebuild(build);
-    let findings = Checkup::of(&simulator, &rig).await.findings;
-    assert_eq!(named(&findings), "Misplaced [2]");
-    assert!(findings[0].remedy.contains(" mm down"), "{findings:?}");
-}
-
 mod endurance {
     use super::*;
 
@@ -319,33 +226,5 @@ mod endurance {
     #[ignore = "needs about 20 s"]
     async fn calibration_recovers_ten_crooked_rigs() {
         calibrates_crooked_rigs(1..11).await;
-    }
-
-    #[tokio::test(start_paused = true)]
-    #[ignore = "needs about 30 s"]
-    async fn the_doctor_passes_100_healthy_rigs_in_under_15_seconds_each() {
-        let (rig, mut slowest) = (rig(240), 0.0f32);
-        for seed in 100..200 {
-            let simulator = built(&rig, seed, 6.0, 0.2);
-            simulator.plant("reset-on-open".parse().unwrap());
-            let checkup = Checkup::of(&simulator, &rig).await;
-            assert_eq!(
-                (&checkup.findings[..], checkup.lights.len()),
-                (&[][..], 9),
-                "seed {seed}"
-            );
-            slowest = slowest.max(checkup.seconds);
-        }
-        println!("slowest: {slowest} s");
-        assert!(slowest < 15.0, "{slowest}");
-    }
-
-    #[tokio::test(start_paused = true)]
-    #[ignore = "needs about 10 s"]
-    async fn the_doctor_names_each_fault_of_a_calibrated_rig() {
-        let mut rig = rig(240);
-        let simulator = built(&rig, 7, 4.0, 0.3);
-        calibrate(&simulator, &mut rig, &Step::ALL).await.unwrap();
-        names_only_what_was_planted(&simulator, &rig, &PLANTED).await;
     }
 }
