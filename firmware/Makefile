@@ -1,5 +1,6 @@
 # make          builds build/ninelight.hex (Debian: gcc-avr avr-libc)
 # make test     tests the protocol and the safety rules on this computer
+# make image    copies it to ninelight.hex here, which `ninelight firmware flash` carries
 # make flash    writes it to the board (Debian: avrdude); a Nano's old bootloader needs BAUD=57600
 
 PORT ?= /dev/ttyUSB0
@@ -11,7 +12,7 @@ PORTABLE := line.c dome.c
 HEADERS := $(wildcard *.h)
 STRICT := -std=gnu11 -Wall -Wextra -Wshadow -Werror
 
-.PHONY: all test flash clean
+.PHONY: all image test flash clean
 
 all: $(BUILD)/ninelight.hex
 
@@ -21,6 +22,9 @@ $(BUILD)/ninelight.elf: $(MCU).c $(PORTABLE) $(HEADERS) | $(BUILD)
 $(BUILD)/ninelight.hex: $(BUILD)/ninelight.elf
 	avr-objcopy -O ihex -j .text -j .data $< $@
 	avr-size $<
+
+image: $(BUILD)/ninelight.hex
+	tr -d '\r' <$< >ninelight.hex
 
 $(BUILD)/test: test.c $(PORTABLE) $(HEADERS) | $(BUILD)
 	$(CC) $(STRICT) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \

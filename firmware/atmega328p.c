@@ -29,6 +29,16 @@ ISR(TIMER0_COMPA_vect)
     ticks_due++;
 }
 
+/* The watchdog's first timeout starts the program again without a reset, because a Nano's old
+ * bootloader leaves the watchdog running and would be reset by it for ever. If a hang keeps even
+ * this from running, the second timeout does reset the chip, which lets the pins go. */
+ISR(WDT_vect)
+{
+    PORTB = PORTD = 0;
+    TIMSK0 = UCSR0B = PRR = 0;
+    __asm__ volatile("jmp 0");
+}
+
 /* A byte that finds no room is lost, and its line fails the checksum. */
 ISR(USART_RX_vect)
 {
@@ -73,9 +83,9 @@ static void send(const struct line *line)
 
 static void set_up(void)
 {
-    /* After a bite the watchdog runs on at its shortest time, until its flag is cleared. */
     MCUSR = 0;
-    wdt_enable(WDTO_30MS);
+    wdt_enable(WDTO_15MS);
+    WDTCSR |= _BV(WDIE);
 
     show(0);
     uint16_t outputs = pins_of((1U << CHANNELS) - 1);
@@ -111,7 +121,7 @@ int main(void)
             ticks_done++;
             dome_tick(&dome, is_button_down());
             show(dome.lit);
-            /* Fed only here: if the timer or this loop stops, the reset lets the pins go. */
+            /* Fed only here: if the timer or this loop stops, the watchdog puts the lights out. */
             wdt_reset();
         } else if (bytes_out != bytes_in) {
             char byte = received[bytes_out];

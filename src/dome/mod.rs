@@ -6,6 +6,7 @@
 mod brltty;
 mod client;
 mod error;
+mod firmware;
 mod lease_task;
 mod lights;
 mod link;
@@ -18,6 +19,7 @@ mod tests;
 pub use brltty::{BRLTTY_REMEDY, brltty_is_suspected};
 pub use client::{Dome, Lit};
 pub use error::DomeError;
+pub use firmware::flash;
 pub use lights::Lights;
 pub use link::{Link, Received};
 pub use protocol::Limits;

@@ -18,6 +18,11 @@
  *     button N          press (1) or release (0) the stop button
  *     reset 0           pulse the reset pin
  *     hang 0            stop the timer's interrupt, as a runaway program might
+ *     freeze 0          stop all interrupts
+ *
+ * A third argument names a bootloader's .hex file, which then runs after each reset. FIRMWARE.elf
+ * may be the word `blank`. On a pty, each new host finds the board just reset, as DTR leaves an
+ * Arduino, and bytes sent at the wrong baud rate are garbled.
  */
 
 #define _GNU_SOURCE
@@ -28,6 +33,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,16 +41,19 @@
 #include <simavr/avr_uart.h>
 #include <simavr/sim_avr.h>
 #include <simavr/sim_elf.h>
+#include <simavr/sim_hex.h>
 
 #define CYCLES_PER_US 16
+#define BLINKING_US 400000
 
 enum { PINB = 0x23, DDRB = 0x24, PORTB = 0x25, DDRD = 0x2A, PORTD = 0x2B, TIMSK0 = 0x6E };
-enum { D12_IN_PORT_B = 1 << 4 };
+enum { MCUSR = 0x54, WDTCSR = 0x60, UCSR0A = 0xC0, UBRR0L = 0xC4 };
+enum { D12_IN_PORT_B = 1 << 4, EXTRF = 1 << 1, U2X0 = 1 << 1, WDIE = 1 << 6, WDIF = 1 << 7 };
 
 static avr_t *avr;
 static uint64_t cycles, cycles_due;
 static unsigned pins;
-static bool button_down, uart_full;
+static bool button_down, uart_full, frozen;
 static uint8_t queue[1 << 16];
 static uint16_t queue_in, queue_out;
 static int port = -1;
@@ -86,7 +95,7 @@ static void load(const char *path)
     /* The loader chatters on standard output, which is for events. */
     int events = dup(STDOUT_FILENO);
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    if (elf_read_firmware(path, &firmware))
+    if (strcmp(path, "blank") && elf_read_firmware(path, &firmware))
         errx(1, "cannot read %s", path);
     avr = avr_make_mcu_by_name("atmega328p");
     avr_init(avr);
@@ -103,6 +112,24 @@ static void load(const char *path)
     avr_irq_register_notify(uart(UART_IRQ_OUT_XON), on_flow, NULL);
 }
 
+static void reset(void)
+{
+    avr_reset(avr);
+    avr->data[MCUSR] = EXTRF;
+}
+
+static void load_bootloader(const char *path)
+{
+    ihex_chunk_p chunks;
+    int count = read_ihex_chunks(path, &chunks);
+    if (count < 1)
+        errx(1, "cannot read %s", path);
+    for (int i = 0; i < count; i++)
+        memcpy(avr->flash + chunks[i].baseaddr, chunks[i].data, chunks[i].size);
+    avr->reset_pc = chunks[0].baseaddr;
+    reset();
+}
+
 static void step(void)
 {
     uint8_t *io = avr->data;
@@ -112,6 +139,11 @@ static void step(void)
     }
     /* The open button reads high only if the firmware has turned its pull-up on. */
     io[PINB] = button_down ? io[PORTB] & ~io[DDRB] & D12_IN_PORT_B : 0;
+
+    /* The chip resets if the watchdog's interrupt is not served by its next timeout. simavr would
+     * wait for ever, unless the interrupt is withdrawn. */
+    if (frozen && io[WDTCSR] & WDIF)
+        io[WDTCSR] &= ~WDIE, frozen = false;
 
     avr_cycle_count_t before = avr->cycle;
     int state = avr_run(avr);
@@ -147,9 +179,16 @@ static void follow_script(void)
         } else if (!strcmp(order, "button")) {
             button_down = value;
         } else if (!strcmp(order, "reset")) {
-            avr_reset(avr);
+            reset();
         } else if (!strcmp(order, "hang")) {
             avr->data[TIMSK0] = 0;
+        } else if (!strcmp(order, "freeze")) {
+            /* It spins where it is, with interrupts off: cli, then rjmp to itself. */
+            const uint8_t spin[] = {0xF8, 0x94, 0xFF, 0xCF};
+            avr->pc = avr->flashend / 2 + 1;
+            memcpy(avr->flash + avr->pc, spin, sizeof spin);
+            avr->state = cpu_Running;
+            frozen = true;
         } else {
             errx(2, "unknown order: %s", order);
         }
@@ -163,6 +202,15 @@ static uint64_t wall_microseconds(void)
     return now.tv_sec * 1000000ULL + now.tv_nsec / 1000;
 }
 
+/* Hosts and bootloaders here speak at 115,200 or 57,600 baud. */
+static bool rates_agree(int terminal)
+{
+    struct termios settings;
+    tcgetattr(terminal, &settings);
+    unsigned cycles_a_bit = (avr->data[UBRR0L] + 1) * (avr->data[UCSR0A] & U2X0 ? 8 : 16);
+    return (cfgetospeed(&settings) == B57600) == (cycles_a_bit > 200);
+}
+
 static void serve_pty(void)
 {
     /* The far end stays open here too, so that hosts may come and go without a hang-up. */
@@ -174,23 +222,40 @@ static void serve_pty(void)
     fcntl(port, F_SETFL, O_NONBLOCK);
     puts(ttyname(far_end));
 
+    /* A pty has no DTR. So the reset comes when the last host leaves, and the bootloader is held,
+     * once it has blinked, until the next one speaks. */
+    int closings = inotify_init1(IN_NONBLOCK);
+    if (avr->reset_pc && inotify_add_watch(closings, ttyname(far_end), IN_CLOSE) < 0)
+        err(1, "cannot watch the pty");
+    bool is_held = false, is_due_reset = avr->reset_pc;
+
     struct pollfd inputs[] = {{STDIN_FILENO, POLLIN, 0}, {port, POLLIN, 0}};
     for (uint64_t last = wall_microseconds(); !inputs[0].revents; poll(inputs, 2, 1)) {
+        for (char event[4096]; read(closings, event, sizeof event) > 0;)
+            is_due_reset = !is_held;
+        if (is_due_reset) {
+            queue_out = queue_in;
+            reset();
+            run(BLINKING_US);
+            is_held = true, is_due_reset = false;
+        }
         /* Starved of the processor, the board pauses: it must not blame the host for the gap. */
         uint64_t now = wall_microseconds();
-        run(now - last < 50000 ? now - last : 50000);
+        run(is_held ? 0 : now - last < 50000 ? now - last : 50000);
         last = now;
-        for (uint8_t byte; read(port, &byte, 1) == 1;)
-            queue[queue_in++] = byte;
+        for (uint8_t byte; read(port, &byte, 1) == 1; is_held = false)
+            queue[queue_in++] = rates_agree(far_end) ? byte : 0xFF;
         fflush(stdout);
     }
 }
 
 int main(int count, char **arguments)
 {
-    if (count != 3)
-        errx(2, "usage: emulator FIRMWARE.elf pty|script");
+    if (count != 3 && count != 4)
+        errx(2, "usage: emulator FIRMWARE.elf pty|script [BOOTLOADER.hex]");
     load(arguments[1]);
+    if (count == 4)
+        load_bootloader(arguments[3]);
     run(2000); /* until the firmware listens */
     if (!strcmp(arguments[2], "pty"))
         serve_pty();

@@ -153,7 +153,9 @@ impl LightSum {
                 .iter()
                 .all(|&code| fit::in_range(code, curve.black_level))
                 && fit::is_even(&self.0[0], index)
-                && first.min(others) > 0.2 * all.max(0.02);
+                && first.min(others) > 0.2 * all.max(0.02)
+                // Lamps that do not add at all share a weak supply, and no curve is to blame.
+                && all > 1.05 * first.max(others);
             tells.then(|| all / (first + others) - 1.0)
         });
         let errors: Vec<f32> = errors.collect();

@@ -132,3 +132,25 @@ fn a_jpeg_without_huffman_tables_is_read() {
     let pixels = decoder(Encoding::Mjpeg, 16, |_| {}).decode(&jpeg).unwrap();
     assert!(pixels[(8, 8)][0].abs_diff(200) < 4);
 }
+
+#[test]
+#[ignore = "a benchmark: run it with --nocapture"]
+fn decoding_benchmark_at_1920x1080() {
+    let shade = |x: u32, y: u32| (x / 16 + y / 12 + (x * 7919 + y * y * 31) % 13) as u8;
+    let picture = RgbImage::from_fn(1920, 1080, |x, y| Rgb([shade(x, y), shade(y, x), 90]));
+    let format = v4l::Format::new(1920, 1080, FourCC::default());
+    for (encoding, buffer) in [
+        (Encoding::Mjpeg, jpeg_of(&picture)),
+        (Encoding::Yuyv, picture.to_vec()),
+    ] {
+        for size in [(1440, 1080), (768, 576)] {
+            let mut decoder = Decoder::new(encoding, &format, size, false);
+            let times = (0..30).map(|_| {
+                let start = std::time::Instant::now();
+                assert_eq!(decoder.decode(&buffer).unwrap().width() as usize, size.0);
+                start.elapsed()
+            });
+            println!("{encoding} to {size:?}: {:.1?}", times.min().unwrap());
+        }
+    }
+}

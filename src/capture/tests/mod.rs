@@ -1,5 +1,6 @@
 //! Tests of the flows, on the simulated rig and a paused clock.
 
+mod cameras;
 mod checks;
 pub mod endurance;
 mod faults;

@@ -9,6 +9,7 @@ pub mod devices;
 pub mod doctor;
 pub mod enroll;
 pub mod eval;
+pub mod firmware;
 pub mod gallery;
 pub mod identify;
 pub mod inspect;

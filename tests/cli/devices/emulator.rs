@@ -26,10 +26,19 @@ pub struct Emulator {
 
 impl Emulator {
     pub fn start() -> Self {
+        Self::with(&["ninelight.elf", "pty"])
+    }
+
+    /// A board with nothing on it but a bootloader.
+    pub fn blank(bootloader: &str) -> Self {
+        Self::with(&["blank", "pty", bootloader])
+    }
+
+    fn with(arguments: &[&str]) -> Self {
         let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/emulator");
         let mut process = Command::new(built.join("emulator"))
-            .arg(built.join("ninelight.elf"))
-            .arg("pty")
+            .current_dir(&built)
+            .args(arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

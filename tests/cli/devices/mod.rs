@@ -2,6 +2,8 @@
 
 mod emulated_firmware;
 mod emulator;
+mod flashing;
+mod uvc_stand_in;
 mod virtual_camera;
 
 use std::fs;
@@ -59,6 +61,23 @@ fn devices_writes_a_sound_rig_with_its_comments_and_never_overwrites_one() {
     fs::write(office.path("new.toml"), "calibrated").unwrap();
     office.run(&write).exits(1).says("already exists");
     assert_eq!(fs::read(office.path("new.toml")).unwrap(), b"calibrated");
+}
+
+#[test]
+fn devices_writes_nothing_when_no_camera_will_serve() {
+    let office = Office::new();
+    let ran = office.run(&[
+        "devices",
+        "--sim",
+        "--sim-fault",
+        "unplug-camera",
+        "--write",
+        "new.toml",
+    ]);
+    ran.exits(1)
+        .says("will not serve a dome")
+        .says("nothing was written");
+    assert!(!office.path("new.toml").exists());
 }
 
 #[test]

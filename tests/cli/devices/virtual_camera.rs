@@ -10,7 +10,7 @@ use crate::support::{Office, Ran};
 
 #[test]
 #[ignore = "needs vivid, which .ci/camera provides"]
-fn cameras_are_listed_by_stable_name_and_written_to_a_rig() {
+fn cameras_are_listed_by_stable_name_with_why_they_will_not_serve() {
     let name = "/dev/v4l/by-id/usb-vivid-video-index0";
     assert!(fs::exists("/sys/module/vivid").unwrap(), "run .ci/camera");
     fs::create_dir_all("/dev/v4l/by-id").unwrap();
@@ -18,7 +18,7 @@ fn cameras_are_listed_by_stable_name_and_written_to_a_rig() {
 
     let office = Office::new();
     let ran = office.run(&["devices", "--json", "--write", "rig.toml"]);
-    let ran = ran.exits(0).says("no dome was found");
+    let ran = ran.exits(1).says("no camera will serve");
     let told = ran.json();
     let camera = told.iter().find(|line| line["name"] == name).unwrap();
     // vivid stops short of 30 frames a second at this size.
@@ -26,10 +26,7 @@ fn cameras_are_listed_by_stable_name_and_written_to_a_rig() {
     assert!(camera["formats"].as_array().unwrap().contains(&nearest));
     assert!(camera["problem"].as_str().unwrap().contains("exposure"));
     assert!(fs::exists("/dev/video9").unwrap() && !ran.stdout.contains("video9"));
-
-    office.run(&["rig", "check"]).exits(0);
-    let written = fs::read_to_string(office.path("rig.toml")).unwrap();
-    assert!(written.contains(name) && written.contains("\nfps = 25"));
+    assert!(!office.path("rig.toml").exists());
 }
 
 #[test]

@@ -92,10 +92,16 @@ pub struct Emulated {
 
 impl Emulated {
     pub fn new() -> Self {
+        Self::behind(None)
+    }
+
+    /// With a bootloader, the firmware is yet to start.
+    pub fn behind(bootloader: Option<&str>) -> Self {
         let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/emulator");
         let mut process = Command::new(built.join("emulator"))
-            .arg(built.join("ninelight.elf"))
-            .arg("script")
+            .current_dir(&built)
+            .args(["ninelight.elf", "script"])
+            .args(bootloader)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -109,6 +115,10 @@ impl Emulated {
 
     pub fn hang(&mut self) {
         self.order("hang", 0);
+    }
+
+    pub fn freeze(&mut self) {
+        self.order("freeze", 0);
     }
 
     fn order(&mut self, order: &str, value: u32) {
@@ -140,9 +150,9 @@ impl BoardUnderTest for Emulated {
         }
     }
 
-    /// Channel 1 is pin D2, and the rest follow.
+    /// Channel 1 is pin D2, and the rest follow. D13 is the LED that a bootloader blinks.
     fn lit(&self) -> Lights {
-        Lights(self.pins.rotate_right(2))
+        Lights((self.pins & !(1 << 13)).rotate_right(2))
     }
 
     fn button(&mut self, down: bool) {

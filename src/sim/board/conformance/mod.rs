@@ -3,13 +3,14 @@
 mod boards;
 mod host;
 mod rules;
+mod watchdog;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::dome::Lights;
-use crate::dome::protocol::{Command, Halt, Line, LineReader, Outcome, Status};
+use crate::dome::protocol::{Command, Halt, Line, Outcome, Status};
 use boards::{BoardUnderTest, Emulated, Simulated};
 use host::Host;
 
@@ -124,24 +125,4 @@ proptest! {
     fn emulated_firmware_and_simulated_board_agree_on_anything(steps in vec(any_step(), 0..80)) {
         prop_assert_eq!(play(Emulated::new(), &steps), play(Simulated::new(), &steps));
     }
-}
-
-#[test]
-#[ignore = "needs the emulator that .ci/firmware builds"]
-fn emulated_firmware_that_hangs_is_put_out_by_its_watchdog() {
-    let mut board = Emulated::new();
-    board.run(400);
-    board.send(&Command::Hello.to_line(1).to_bytes());
-    let (lights, stamp) = (Lights(0b11), 400);
-    board.send(&Command::Light { lights, stamp }.to_line(2).to_bytes());
-    board.run(20);
-    assert_eq!(board.lit(), lights);
-
-    board.hang();
-    board.run(40);
-    assert_eq!(board.lit(), Lights::NONE);
-    board.send(&Command::Keep.to_line(3).to_bytes());
-    let lines = LineReader::default().read(&board.run(10));
-    let status = Status::from_line(&lines[0]).unwrap();
-    assert_eq!(status.halt, Some(Halt::Restarted));
 }

@@ -8,10 +8,10 @@ use v4l::control::{Control, Value};
 use v4l::video::Capture;
 use v4l::{Device, FourCC};
 
-use super::decode::Decoder;
-use super::node::Node;
-use super::source::FrameSource;
-use super::{Camera, CameraError, Encoding, Format, Frame, open};
+use crate::camera::decode::Decoder;
+use crate::camera::node::Node;
+use crate::camera::source::FrameSource;
+use crate::camera::{Camera, CameraError, Encoding, Format, Frame, open};
 use crate::rig::CameraSettings;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
