@@ -35,7 +35,7 @@ ISR(TIMER0_COMPA_vect)
 ISR(WDT_vect)
 {
     PORTB = PORTD = 0;
-    TIMSK0 = UCSR0B = PRR = 0;
+    PRR = 0;
     __asm__ volatile("jmp 0");
 }
 

@@ -1,7 +1,7 @@
 # The dome's wiring, for WireViz. hardware/build draws it, and traces it against firmware/pins.h
-# and rig.toml by the names NANO, STOP, SUPPLY, FUSE, DRIVERn, LIGHTn, PULLDOWNn and RAILS.
-# To keep lines from crossing, the one Nano and the one pair of rails are drawn again for each
-# channel, as NANOn and RAILSn.
+# and rig.toml by the names NANO, STOP, SUPPLY, FUSE, DRIVERn, LIGHTn, BACKDROP, PULLDOWNn and
+# RAILS. To keep lines from crossing, the one Nano and the one pair of rails are drawn again for
+# each channel, as NANOn and RAILSn.
 
 options:
   fontname: DejaVu Sans
@@ -46,6 +46,7 @@ connectors:
   DRIVER7: *driver
   DRIVER8: *driver
   DRIVER9: *driver
+  DRIVER10: *driver
 
   LIGHT1: &light
     type: polar 0, around 0
@@ -59,6 +60,7 @@ connectors:
   LIGHT7: {<<: *light, type: "polar 85, around 146"}
   LIGHT8: {<<: *light, type: "polar 85, around -4"}
   LIGHT9: {<<: *light, type: "polar 51, around 67"}
+  BACKDROP: {<<: *light, type: "12 V light panel"}
 
 cables:
   SIGNAL: &wire {colors: [YE], gauge: 22 AWG, show_wirecount: false, show_wirenumbers: false}
@@ -70,6 +72,11 @@ cables:
 
 connections:
   # The diagram is drawn from the bottom up, so the last channel comes first.
+  - [NANO.NANO10: D11, SIGNAL.: 1, DRIVER10: DIM]
+  - [RAILS.RAILS10: 0V, PULLDOWN.PULLDOWN10: 1, DRIVER10: DIM]
+  - [RAILS10: [0V, +24V], PAIR.: [1, 2], DRIVER10: [-Vin, +Vin]]
+  - [DRIVER10: [-Vout, +Vout], PAIR.: [1, 2], BACKDROP: [LED-, LED+]]
+
   - [NANO.NANO9: D10, SIGNAL.: 1, DRIVER9: DIM]
   - [RAILS.RAILS9: 0V, PULLDOWN.PULLDOWN9: 1, DRIVER9: DIM]
   - [RAILS9: [0V, +24V], PAIR.: [1, 2], DRIVER9: [-Vin, +Vin]]

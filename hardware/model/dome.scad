@@ -45,6 +45,8 @@ module assembly() {
         color("SlateGray") rounded(seat);
     }
     for (lamp = lamps) number(lamp);
+    // Last, so that all else shows through it.
+    upright() color("Gold", 0.15) boxes(backdrop);
 }
 
 if (part == "assembly") assembly();

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import backdrop
 from . import frame as sizes
 from .frame import Frame
 from .sitters import SITTERS
@@ -31,6 +32,8 @@ def layout_scad(frame: Frame) -> str:
         for lamp in (fixture.lamp for fixture in frame.fixtures)
     ]
     person = [PICTURED_SITTER.head(), *PICTURED_SITTER.body()]
+    has_backdrop = frame.rig.backdrop_channel is not None
+    panels = [backdrop.panel(PICTURED_SITTER.eye_height)] if has_backdrop else []
     lines = [
         "// Written by hardware/build from rig.toml: do not edit.",
         "// Millimeters from between the eyes: x to the picture's right, y up, z to the camera.",
@@ -42,6 +45,7 @@ def layout_scad(frame: Frame) -> str:
         f"camera = {_box(frame.camera)};",
         _list("bars", [_box(bar) for bar in frame.bars()]),
         _list("desk", [_box(piece) for piece in frame.desk(PICTURED_SITTER.eye_height)]),
+        _list("backdrop", [_box(panel) for panel in panels]),
         f"\n// Hulls, as a radius and points: {PICTURED_SITTER.name}.",
         _list("sitter", [_row(solid.radius, solid.points) for solid in person]),
         _list("seat", [_row(0, solid.points) for solid in PICTURED_SITTER.seat()]),

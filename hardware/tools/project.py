@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import fit, render, wiring
+from . import backdrop, fit, render, wiring
 from .frame import Frame
 from .layout import layout_scad
 from .tables import fit_page, positions_page
@@ -38,3 +38,4 @@ def disagreements(root: Path, frame: Frame) -> Iterator[str]:
     yield from wiring.faults(traced, frame.rig, wiring.read_defines(root / "firmware"))
     yield from wiring.parts_faults(root / "hardware/parts.csv", frame.rig)
     yield from fit.faults(frame)
+    yield from backdrop.faults(frame)

@@ -28,6 +28,7 @@ class Rig:
     radius: float
     camera_distance: float
     lights: tuple[Light, ...]
+    backdrop_channel: int | None = None
 
 
 def read_rig(path: Path) -> Rig:
@@ -38,7 +39,8 @@ def read_rig(path: Path) -> Rig:
             for light in table["light"]
         )
         dome = table["dome"]
-        rig = Rig(float(dome["radius_mm"]), float(dome["camera_distance_mm"]), lights)
+        backdrop = int(table["backdrop"]["channel"]) if "backdrop" in table else None
+        rig = Rig(float(dome["radius_mm"]), float(dome["camera_distance_mm"]), lights, backdrop)
     except KeyError as key:
         raise SourceError(f"{path} does not set {key}, which the frame needs: add it") from key
     except (ValueError, TypeError) as cause:

@@ -14,6 +14,8 @@ ARMREST_HEIGHT = 760
 LAP_ABOVE_SEAT = 200
 
 STOOL_SEAT = 450
+# The eye heights that the desk's travel reaches.
+EYE_RANGE = (WHEELCHAIR_EYES[0], 1400)
 
 # Forehead, an eye, a cheek, the mouth and the chin. The other eye and cheek mirror these.
 FACE = np.array([[0, 50, 5], [32, 0, -5], [60, -45, -25], [0, -68, 10], [0, -115, 0]], float)

@@ -6,10 +6,10 @@ from dataclasses import astuple, fields, replace
 
 import numpy as np
 
-from . import fit
+from . import backdrop, fit
 from .frame import BAR, BESIDE_LENS, DECK_NEAR, DECK_TOP, Fixture, Frame, design
 from .rig import Rig
-from .sitters import LARGE, SITTERS, SMALL, WHEELCHAIR_EYES, Build, Sitter
+from .sitters import EYE_RANGE, LARGE, SITTERS, SMALL, WHEELCHAIR_EYES, Build, Sitter
 from .solids import Gap, Solid, least_gap
 
 WRITTEN = "`hardware/build` writes this page from `rig.toml`. Lengths are in millimeters."
@@ -104,7 +104,7 @@ def fit_page(frame: Frame) -> str:
     bodies = [(each.name, *map(_cell, fit.beam_gaps(frame, each.body()))) for each in SITTERS]
     seats = [(each.name, *map(_cell, fit.beam_gaps(frame, each.seat()))) for each in SITTERS]
     view, tilt = fit.view_gap(frame), np.degrees(np.arcsin(BESIDE_LENS / frame.rig.radius))
-    heights = [(eyes, *_heights(frame, eyes)) for eyes in (*WHEELCHAIR_EYES, 1400)]
+    heights = [(eyes, *_heights(frame, eyes)) for eyes in (*WHEELCHAIR_EYES, EYE_RANGE[1])]
     return f"""# Fit and shadows
 
 {WRITTEN}
@@ -144,7 +144,7 @@ From each light's beam to the seat:
 
 {_wheelchair_verdict(frame)}
 
-## The frontal light
+{_backdrop_section(frame)}## The frontal light
 
 A lamp cannot sit on the lens's axis. Its center is {BESIDE_LENS:g} from the axis, \
 or {tilt:.1f} degrees, and
@@ -156,6 +156,27 @@ or {tilt:.1f} degrees, and
 The deck carries the lamps and the camera, so one setting of the desk moves them all.
 
 {_table(["Eyes", "Top of the deck", "Under the desk's beam", "Top of the gate"], heights)}
+"""
+
+
+def _backdrop_section(frame: Frame) -> str:
+    if frame.rig.backdrop_channel is None:
+        return ""
+    tightest = backdrop.clearance()
+    rows = [
+        ("Past the picture's edge, at any eye height", f"{backdrop.margin(frame):.0f}"),
+        (f"From the nearest part of any sitter, the {tightest.first}", f"{tightest.mm:.0f}"),
+        ("A lamp's light thrown back on the side of the face", f"{backdrop.bounce(frame):.2%}"),
+    ]
+    return f"""## The backdrop
+
+The panel is {backdrop.WIDTH} x {backdrop.HEIGHT}, with its face {backdrop.BEHIND_EYES} behind the \
+eyes and its center {backdrop.CENTER_ABOVE_FLOOR} above the floor.
+Unlit, it is taken to reflect {backdrop.REFLECTANCE:.0%}. Throwing back over \
+{backdrop.MOST_BOUNCE:.0%} of a lamp's light fails the build.
+
+{_table(["", "At worst"], rows)}
+
 """
 
 
@@ -183,12 +204,13 @@ def _wheelchair_verdict(frame: Frame) -> str:
         for channel, eyes in shadowed.items()
     ]
     lines.append(
-        "\nA larger radius does not cure this. Ask whether the armrests can be swung away."
+        "\nA larger radius does not cure this. The booth enrolls such a sitter from the other"
+        " lights."
     )
     raised = design(_raised(frame.rig, shadowed))
     if not fit.wheelchair_shadows(raised) and not any(fit.faults(raised)):
         lines.append(
-            f"To clear them for everyone, build those lights at polar {RAISED_POLAR} and around"
+            f"To light them all the same, build those lights at polar {RAISED_POLAR} and around"
             f" {RAISED_AROUND} or -{RAISED_AROUND},\neach on its own side. "
             "That frame passes every check here, and the wheelchair shadows nothing."
         )

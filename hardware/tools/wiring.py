@@ -75,21 +75,32 @@ def faults(wiring: Wiring, rig: Rig, defines: dict[str, int]) -> Iterator[str]:
             yield f"wiring.yml has {name} and rig.toml does not: add or remove it"
     for light in rig.lights:
         if f"LIGHT{light.channel}" in wiring.parts:
-            yield from _channel_faults(wiring, light, defines)
+            yield from _light_faults(wiring, light, defines)
         else:
             yield f"rig.toml has channel {light.channel} and wiring.yml does not: add or remove it"
+    if (rig.backdrop_channel is None) == ("BACKDROP" in wiring.parts):
+        yield "only one of wiring.yml and rig.toml has a backdrop: add or remove it"
+    elif rig.backdrop_channel is not None:
+        yield from _channel_faults(wiring, rig.backdrop_channel, "BACKDROP", defines)
     yield from _pin_faults(wiring, ("STOP", "A1"), "STOP_PIN", defines)
     yield from _power_faults(wiring)
     if defines.get("MOST_LIT", MOST_LIT + 1) > MOST_LIT:
         yield f"the fuse is sized for a MOST_LIT of {MOST_LIT}: see electrical.md before raising it"
 
 
-def _channel_faults(wiring: Wiring, light: Light, defines: dict[str, int]) -> Iterator[str]:
-    driver, lamp = f"DRIVER{light.channel}", f"LIGHT{light.channel}"
+def _light_faults(wiring: Wiring, light: Light, defines: dict[str, int]) -> Iterator[str]:
+    lamp = f"LIGHT{light.channel}"
     direction = f"polar {light.polar:g}, around {light.around:g}"
     if wiring.parts[lamp] != direction:
         yield f"{lamp} is at {wiring.parts[lamp]} in wiring.yml, and at {direction} in rig.toml"
-    yield from _pin_faults(wiring, (driver, "DIM"), f"CHANNEL_{light.channel}_PIN", defines)
+    yield from _channel_faults(wiring, light.channel, lamp, defines)
+
+
+def _channel_faults(
+    wiring: Wiring, channel: int, lamp: str, defines: dict[str, int]
+) -> Iterator[str]:
+    driver = f"DRIVER{channel}"
+    yield from _pin_faults(wiring, (driver, "DIM"), f"CHANNEL_{channel}_PIN", defines)
     if not wiring.pulled_down((driver, "DIM")):
         yield f"{driver} has no pull-down, so it would light at every reset: add one on DIM"
     for output, end in (("+Vout", "LED+"), ("-Vout", "LED-")):

@@ -10,12 +10,13 @@ use std::str::FromStr;
 use nalgebra::{Matrix3, Vector3};
 
 use super::statistics::median;
-use crate::picture::{Plane, Point};
+use crate::picture::{Plane, Point, Warp};
 
 /// The search runs on a picture shrunk to about this height.
 const SEARCH_HEIGHT: usize = 240;
 /// In pixels of the shrunken picture.
 const SMALLEST_RADIUS: usize = 8;
+const CLEAR_RADIUS: f32 = 18.0;
 const CENTERS_TRIED: usize = 4;
 const RINGS_TRIED: usize = 5;
 const RAYS: usize = 120;
@@ -78,34 +79,51 @@ impl BallFinder {
     pub fn find(&self) -> Option<Circle> {
         let (weights, weighted) = self.sums.as_ref()?;
         let picture = weighted.zip(weights, |weighted, weight| weighted / (weight + 1e-12));
-        let factor = (picture.height().min(picture.width()) / SEARCH_HEIGHT).max(1);
-        let small = picture.binned(factor).map(f32::sqrt);
-        let scale = factor as f32;
-        let smooth = picture.blurred(0.5 * (scale - 1.0));
-        // Each circle that fits, with how clean an edge it has.
-        let mut fits: Vec<(Circle, f32)> = Vec::new();
-        for center in likely_centers(&small) {
-            for (radius, contrast) in outer_rings(&small, center) {
-                let fit = |(circle, _)| fitted(&smooth, circle, REACH * scale, contrast);
-                let rough = Circle {
-                    center: center * scale,
-                    radius: radius * scale,
-                };
-                let fitted = fit((rough, 0.0)).and_then(fit).and_then(fit);
-                let round = fitted.filter(|&(_, scatter)| scatter < MOST_SCATTER * scale);
-                fits.extend(
-                    round.map(|(circle, scatter)| {
-                        (circle, contrast.abs() / (scatter / scale + 0.02))
-                    }),
-                );
-            }
+        let rough = find_in(&picture)?;
+        if rough.radius >= CLEAR_RADIUS * shrinking(&picture) as f32 {
+            return Some(rough);
         }
-        let cleanest = fits.iter().fold(0.0, |most: f32, fit| most.max(fit.1));
-        let clean = fits.into_iter().filter(|fit| fit.1 > 0.6 * cleanest);
-        clean
-            .map(|fit| fit.0)
-            .max_by(|a, b| a.radius.total_cmp(&b.radius))
+        // Through a wide lens the ball is small, and shrinking merges its outline with its rings.
+        let corner = (rough.center - Point::repeat(3.0 * rough.radius)).map(f32::floor);
+        let side = 6 * rough.radius as usize;
+        let near = find_in(&picture.warped(&Warp::shift(corner), side, side))?;
+        Some(Circle {
+            center: near.center + corner,
+            ..near
+        })
     }
+}
+
+fn shrinking(picture: &Plane) -> usize {
+    (picture.height().min(picture.width()) / SEARCH_HEIGHT).max(1)
+}
+
+fn find_in(picture: &Plane) -> Option<Circle> {
+    let factor = shrinking(picture);
+    let small = picture.binned(factor).map(f32::sqrt);
+    let scale = factor as f32;
+    let smooth = picture.blurred(0.5 * (scale - 1.0));
+    // Each circle that fits, with how clean an edge it has.
+    let mut fits: Vec<(Circle, f32)> = Vec::new();
+    for center in likely_centers(&small) {
+        for (radius, contrast) in outer_rings(&small, center) {
+            let fit = |(circle, _)| fitted(&smooth, circle, REACH * scale, contrast);
+            let rough = Circle {
+                center: center * scale,
+                radius: radius * scale,
+            };
+            let fitted = fit((rough, 0.0)).and_then(fit).and_then(fit);
+            let round = fitted.filter(|&(_, scatter)| scatter < MOST_SCATTER * scale);
+            fits.extend(
+                round.map(|(circle, scatter)| (circle, contrast.abs() / (scatter / scale + 0.02))),
+            );
+        }
+    }
+    let cleanest = fits.iter().fold(0.0, |most: f32, fit| most.max(fit.1));
+    let clean = fits.into_iter().filter(|fit| fit.1 > 0.6 * cleanest);
+    clean
+        .map(|fit| fit.0)
+        .max_by(|a, b| a.radius.total_cmp(&b.radius))
 }
 
 fn rays() -> impl Iterator<Item = Point> {

@@ -7,6 +7,8 @@ use crate::picture::{Plane, Point, Warp};
 const CORE: f32 = 0.4;
 /// A clipped glint's true peak is far higher, and its streaks reach that share of the white limit.
 const CLIPPED_CORE: f32 = 0.8;
+/// A core of fewer pixels would place the glint no better than to a pixel.
+const LEAST_CORE_PIXELS: usize = 20;
 /// Leaves out the rim, and with it only lights more than 140 degrees from the camera.
 const INSIDE: f32 = 0.95;
 const CELLS_A_RADIUS: f32 = 64.0;
@@ -107,12 +109,15 @@ impl Reflections {
             .enumerate()
             .max_by(|a, b| a.1.total_cmp(b.1))?;
         let (top, reach) = (self.place(top), 0.15 * self.radius + 2.0);
-        let core = height
-            * if self.pixels.sample(top.x, top.y) > CLIPPED {
-                CLIPPED_CORE
-            } else {
-                CORE
-            };
+        let brightest = smooth
+            .values()
+            .iter()
+            .filter(|&&v| v > CLIPPED_CORE * height);
+        let is_clipped = self.pixels.sample(top.x, top.y) > CLIPPED;
+        let core = match is_clipped && brightest.count() >= LEAST_CORE_PIXELS {
+            true => CLIPPED_CORE * height,
+            false => CORE * height,
+        };
         let (mut moment, mut mass, mut energy, mut peak) = (Point::zeros(), 0.0, 0.0, 0.0f32);
         for (index, (&value, &smooth)) in
             self.pixels.values().iter().zip(smooth.values()).enumerate()

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from .. import fit
+from .. import backdrop, fit
 from ..frame import Frame, design
 from ..rig import Light, Rig
 from ..solids import Solid, box, gap, hull, least_gap
@@ -74,3 +74,11 @@ def test_a_frame_that_does_not_fit_is_named(frame: Frame, message: str) -> None:
 @pytest.mark.parametrize("radius", [750, 1200])
 def test_armrests_shadow_the_lowest_light_however_far_it_is(radius: float) -> None:
     assert list(fit.wheelchair_shadows(frame_of((74, 127), (85, 146), radius=radius))) == [2]
+
+
+def test_the_backdrops_bounce_is_near_a_reckoning_from_one_patch() -> None:
+    # Half of the panel, taken at its middle, under the frontal light.
+    x, z, area = backdrop.WIDTH / 4, backdrop.BEHIND_EYES, backdrop.WIDTH * backdrop.HEIGHT / 2
+    seen = x * z * area / (np.pi * (x**2 + z**2) ** 2)
+    rough = backdrop.REFLECTANCE * (750 / (750 + z)) ** 2 * seen
+    assert 0.4 * rough < backdrop.bounce(frame_of((0, 0))) < rough

@@ -8,8 +8,8 @@ async fn light_and_dark_skin_are_well_exposed_whatever_the_camera_does_with_an_e
     for quirks in [
         "exposure-stops",
         "exposure-stops exposure-late blank-frames",
-        "exposure-stops exposure-unreported",
         "exposure-offset",
+        "exposure-stops exposure-unreported",
         "exposure-ceiling mono",
     ] {
         for tone in [0.0, 1.0] {
@@ -25,8 +25,8 @@ async fn light_and_dark_skin_are_well_exposed_whatever_the_camera_does_with_an_e
             let captured = harness.capture().await;
             let capture = captured.unwrap_or_else(|halt| panic!("{quirks}, {tone}: {halt:?}"));
             assert_eq!(capture.refusal(), None, "{quirks}, {tone}");
-            // The darkest skin needs more than the ceiling allows.
-            let least = if quirks.contains("ceiling") {
+            // The darkest skin needs 30 ms, which the last two of these cannot be made to give.
+            let least = if quirks.contains("ceiling") || quirks.contains("unreported") {
                 0.02
             } else {
                 0.08

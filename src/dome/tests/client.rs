@@ -173,7 +173,7 @@ async fn unknown_firmware_is_refused_with_how_to_reflash() {
     board.inject(BoardFault::Firmware(2));
     let refusal = connect(&board).await.err().unwrap();
     assert_eq!(refusal, DomeError::WrongFirmware(2));
-    assert!(refusal.to_string().contains("make -C firmware flash"));
+    assert!(refusal.to_string().contains("ninelight firmware flash"));
 }
 
 #[tokio::test(start_paused = true)]
