@@ -32,6 +32,8 @@ mod enrollment;
 mod face;
 mod gallery;
 mod matching;
+mod models;
+mod network;
 mod picture;
 mod portrait;
 mod recognizer;

@@ -1,20 +1,27 @@
-//! The library's face: the booth's matcher over pictures in memory, with no devices and no files.
+//! The library's interface: the booth's matcher over pictures in memory, with no devices.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use image::{DynamicImage, RgbImage};
+use image::{DynamicImage, GenericImageView, RgbImage};
 
-use crate::face::{Face, Finder, aligned_crops, guide};
-use crate::matching::{Index, Probe, Template};
-use crate::picture::Plane;
+use crate::capture::{self, Photo, Purpose};
+use crate::face::{Finder, guide};
+use crate::matching::{Matcher, MemoryGallery, Search};
+use crate::models;
 use crate::rig::{Direction, RecognitionSettings};
 use crate::sim::heads::Head;
 
-/// Enrolls people and recognizes them. A face must be roughly centered, with the eyes about a fifth
-/// of the picture's height apart, as in a passport photo.
+/// The gray levels of the first pixels of a generated picture, by which it is known.
+const SIGNATURE: [u8; 16] = [2, 0, 1, 3, 3, 0, 2, 1, 0, 3, 1, 1, 2, 0, 3, 2];
+
+/// Enrolls people and recognizes them.
+///
+/// Real faces need the two models. The first enrollment loads them from where the program keeps
+/// them, and downloads them if they are missing, unless `HF_HUB_OFFLINE` is set. If that enrollment
+/// is of a [`generated_picture`], the recognizer is for generated people alone, and needs no model.
+#[derive(Default)]
 pub struct Recognizer {
-    index: Index<String>,
-    templates: HashMap<String, Template>,
+    gallery: Option<MemoryGallery<String>>,
 }
 
 /// A picture cannot be used. The message says why, and what to do.
@@ -29,51 +36,84 @@ fn unusable(why: impl ToString) -> UnusablePicture {
 impl Recognizer {
     /// A recognizer that knows no one.
     pub fn new() -> Self {
-        Self {
-            index: Index::new(),
-            templates: HashMap::new(),
-        }
+        Self::default()
     }
 
     /// Enrolls someone, in place of anyone with that id, from one picture or from several of one
     /// sitting under different lights. The first should be lit from the front.
     pub fn enroll(&mut self, id: &str, pictures: &[DynamicImage]) -> Result<(), UnusablePicture> {
-        let pictures: Vec<Plane> = pictures.iter().map(Plane::from_image).collect();
-        let sizes: HashSet<_> = pictures
+        if pictures
             .iter()
-            .map(|picture| (picture.width(), picture.height()))
-            .collect();
-        if sizes.len() != 1 {
+            .map(DynamicImage::dimensions)
+            .collect::<HashSet<_>>()
+            .len()
+            != 1
+        {
             return Err(unusable("give at least one picture, and all of one size"));
         }
-        let crops = aligned_crops(&pictures, &find(&pictures[0])?);
-        let template = Template::build(&crops).map_err(unusable)?;
-        self.index.insert(id.to_owned(), template.code().clone());
-        self.templates.insert(id.to_owned(), template);
+        let is_generated = is_generated(&pictures[0]);
+        let matcher = match &self.gallery {
+            Some(gallery) => gallery.matcher.clone(),
+            None => matcher_for(is_generated)?,
+        };
+        if is_generated == matcher.has_embedding() {
+            return Err(unusable(
+                "real and generated people cannot share a recognizer; make one for each",
+            ));
+        }
+        let (crops, portrait) =
+            capture::crops_and_portrait(pictures, matcher.finder()).map_err(unusable)?;
+        let template = matcher
+            .template(&crops, portrait.as_ref())
+            .map_err(unusable)?;
+        if let Some(covering) = template.covering() {
+            return Err(unusable(capture::Finding::from(capture::Flaw::Covered(
+                covering,
+            ))));
+        }
+        let gallery = self
+            .gallery
+            .get_or_insert_with(|| MemoryGallery::new(matcher));
+        gallery.insert(id.to_owned(), [template].into());
         Ok(())
     }
 
     /// The id of whoever the picture shows, or `None` for a stranger or when it is unclear.
     pub fn identify(&self, picture: &DynamicImage) -> Result<Option<String>, UnusablePicture> {
-        let picture = Plane::from_image(picture);
-        let probe = Probe::new(&picture, &find(&picture)?).map_err(unusable)?;
-        let rate = RecognitionSettings::default().false_match_rate;
-        Ok(self
-            .index
-            .recognize(&probe, |id| &self.templates[id], rate)
+        let Some(gallery) = &self.gallery else {
+            return Ok(None);
+        };
+        let matcher = &gallery.matcher;
+        let photo = Photo::of(picture.clone(), Purpose::Recognize, false, matcher.finder())
+            .map_err(unusable)?;
+        let probe = matcher
+            .probe(&photo.pixels, &photo.light, &photo.face)
+            .map_err(unusable)?;
+        let comparison = gallery.compare(&probe, Search::default());
+        Ok(comparison
+            .identification(matcher.false_match_rate)
             .matched()
             .cloned())
     }
 }
 
-impl Default for Recognizer {
-    fn default() -> Self {
-        Self::new()
+fn matcher_for(generated_people: bool) -> Result<Matcher, UnusablePicture> {
+    let settings = RecognitionSettings::default();
+    match generated_people {
+        true => Ok(Matcher::subspace_only(
+            Finder::guided(),
+            settings.false_match_rate,
+        )),
+        false => models::matcher(&settings).map_err(unusable),
     }
 }
 
-fn find(picture: &Plane) -> Result<Face, UnusablePicture> {
-    Finder::guided().find(picture).map_err(unusable)
+fn is_generated(picture: &DynamicImage) -> bool {
+    picture
+        .pixels()
+        .map(|(_, _, pixel)| pixel[1])
+        .take(SIGNATURE.len())
+        .eq(SIGNATURE)
 }
 
 /// A 640x480 picture of the generated person with this `seed`, under one lamp: `polar` degrees from
@@ -93,5 +133,10 @@ pub fn generated_picture(seed: u64, polar: f32, around: f32) -> DynamicImage {
             .map(|band| (255.0 * (GAIN * band.at(x as usize, y as usize)).sqrt()) as u8)
             .into()
     };
-    RgbImage::from_fn(SIZE.0 as u32, SIZE.1 as u32, pixel).into()
+    let mut picture = RgbImage::from_fn(SIZE.0 as u32, SIZE.1 as u32, pixel);
+    picture
+        .pixels_mut()
+        .zip(SIGNATURE)
+        .for_each(|(pixel, gray)| pixel.0 = [gray; 3]);
+    picture.into()
 }

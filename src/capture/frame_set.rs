@@ -10,7 +10,7 @@ use super::checks::{self, Finding, Flaw, Irises, MM_A_UNIT, Step};
 use super::judged::{Capture, Tile};
 use crate::acquisition::Settled;
 use crate::face::{Face, align, window};
-use crate::gallery::{self, LitPicture, Model};
+use crate::gallery::{self, LitPicture};
 use crate::matching::Subspace;
 use crate::picture::{Plane, Warp};
 use crate::portrait::{self, Assessment, Check};
@@ -121,7 +121,7 @@ impl FrameSet {
             eye_distance: portrait.eye_distance,
             probe: Arc::new(probe),
             pictures,
-            model: Model::from(&template),
+            model: matcher.model(&template),
             calibration: calibration.map(|calibration| calibration.id.clone()),
         };
         capture.add(
@@ -130,6 +130,11 @@ impl FrameSet {
         );
         capture.add(self.flaws_of_each(&placed, &capture.tiles, rig));
         capture.add(unsound);
+        capture.add(
+            template
+                .covering()
+                .map(|covering| Flaw::Covered(covering).into()),
+        );
         let flaws = self.source.portrait_flaws(&capture.assessment).into_iter();
         let step = self.is_live().then_some(Step::Portrait);
         capture.add(flaws.map(|flaw| Finding { flaw, step }));

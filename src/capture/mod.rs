@@ -19,7 +19,7 @@ pub use checks::{Finding, Flaw, Step};
 pub use error::CaptureError;
 pub use files::load;
 pub use judged::{Capture, Tile};
-pub use photo::{Photo, Purpose};
+pub use photo::{Photo, Purpose, crops_and_portrait};
 pub use sweep::{Halt, Plan, Progress, Sweep};
 pub use sweep_folder::SweepFolder;
 

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -40,6 +42,33 @@ pub fn progress(label: &str, steps: usize) -> ProgressBar {
         .with_style(style.expect("the template is well formed"))
         .with_message(label.to_owned())
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Runs `work`, and shows `how_far` it has come whenever that says that templates are being rebuilt.
+pub fn while_rebuilding<T>(
+    how_far: impl Fn() -> Option<(usize, usize)> + Send,
+    work: impl FnOnce() -> T,
+) -> T {
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut bar = None;
+            while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
+                if let Some((done, total)) = how_far() {
+                    let start = || {
+                        note(format_args!(
+                            "Rebuilding {total} people's templates from their stored pictures. \
+                             This happens once, and goes on from where it was if it is stopped."
+                        ));
+                        progress("Rebuilding", total)
+                    };
+                    bar.get_or_insert_with(start).set_position(done as u64);
+                }
+            }
+        });
+        let _running = running;
+        work()
+    })
 }
 
 fn write(text: &str) -> Result<()> {

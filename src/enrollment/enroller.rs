@@ -15,7 +15,7 @@ use crate::runtime::off_runtime;
 
 /// A false duplicate stops an honest applicant, so half as many are tolerated as false matches.
 /// Much stricter, and a second photo of the same person slips through.
-const STRICTNESS: f32 = 2.0;
+pub const DUPLICATE_STRICTNESS: f32 = 2.0;
 const RETRY: Duration = Duration::from_millis(500);
 
 /// An operator's word that a check should not stand.
@@ -183,7 +183,7 @@ impl IndexedGallery {
     }
 
     fn search(&mut self, request: &EnrollRequest) -> Result<Option<Verdict>, GalleryError> {
-        let found = (self.index).search(&mut self.gallery, &request.probe, STRICTNESS)?;
+        let found = (self.index).search(&mut self.gallery, &request.probe, DUPLICATE_STRICTNESS)?;
         for candidate in found.passing() {
             if candidate.key != request.record.id
                 && !request.excuses(&candidate.key)

@@ -7,7 +7,7 @@ pub mod tests;
 
 use crate::gallery::{Name, PersonId};
 
-pub use enroller::{EnrollRequest, Enroller, Override, Verdict};
+pub use enroller::{DUPLICATE_STRICTNESS, EnrollRequest, Enroller, Override, Verdict};
 pub use import::{ImportStep, Imported, import};
 
 /// Who is being enrolled, with their consent.

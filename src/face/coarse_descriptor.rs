@@ -1,11 +1,11 @@
-//! A face's gradients at low resolution, in bytes: what an [`CoarseSubspace`](super::CoarseSubspace) is scored on.
+//! A face's gradients at low resolution, in bytes: what a face is sought and roughly placed by.
 
 use super::{Gradients, Region, window};
 use crate::picture::{Point, Warp};
 
 const COLUMNS: usize = 20;
 const ROWS: usize = 24;
-/// Window units in a cell of a sketch.
+/// Window units in a cell of a descriptor.
 const CELL: f32 = 8.0;
 /// Window units in a pixel of a [`Canvas`].
 const CANVAS_PIXEL: f32 = 4.0;
@@ -13,7 +13,7 @@ const CANVAS_PIXEL: f32 = 4.0;
 const CANVAS_BLUR: f32 = 1.0;
 /// Softer than for patches, so that a face's features stand out from its skin.
 const SOFTNESS: f32 = 0.02;
-/// A gradient of length 1, as a byte. Small enough that an outline's sums fit 16 bits.
+/// A gradient of length 1, as a byte. Small enough that a coarse subspace's sums fit 16 bits.
 const UNIT: f32 = 31.0;
 
 /// Both components of each cell, row by row.
@@ -41,13 +41,6 @@ impl CoarseDescriptor {
             energy: energy as f32,
         }
     }
-
-    /// The sketch that points along `direction`, with room for three standard deviations.
-    pub fn along(direction: &[f32]) -> Self {
-        let energy: f32 = direction.iter().map(|value| value * value).sum();
-        let reach = 3.0 * (energy / Self::LEN as f32).sqrt().max(f32::MIN_POSITIVE);
-        Self::new(std::array::from_fn(|index| byte(direction[index] / reach)))
-    }
 }
 
 fn byte(value: f32) -> i8 {
@@ -63,7 +56,7 @@ impl CoarseDescriptor {
     }
 }
 
-/// Smoothed gradients around a face, from which sketches at many poses are cheap to take.
+/// Smoothed gradients around a face, from which descriptors at many poses are cheap to take.
 pub struct Canvas {
     gradients: Gradients,
     from_window: Warp,
@@ -80,14 +73,14 @@ impl Canvas {
         }
     }
 
-    /// The sketch of the window moved by `pose`.
-    pub fn sketch(&self, pose: &Warp) -> CoarseDescriptor {
+    /// The descriptor of the window moved by `pose`.
+    pub fn descriptor(&self, pose: &Warp) -> CoarseDescriptor {
         let cells = self.cells(pose, 0);
         CoarseDescriptor::new(cells.try_into().expect("no reach leaves one window"))
     }
 
-    /// The sketches at every whole-cell shift from `pose`, up to `reach` units each way.
-    pub fn shifted_sketches(
+    /// The descriptors at every whole-cell shift from `pose`, up to `reach` units each way.
+    pub fn shifted_descriptors(
         &self,
         pose: Warp,
         reach: f32,

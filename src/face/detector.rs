@@ -1,15 +1,19 @@
-//! The YuNet face detector, run by rten: faces anywhere in a picture, with five landmarks.
+//! The YuNet face detector: faces anywhere in a picture, with five landmarks.
 
-use rten::{Model, ModelOptions, NodeId, RunError, ShapeInferenceMode};
-use rten_tensor::{NdTensor, Tensor};
+use image::RgbImage;
 
-use super::window;
+use super::{Chip, window};
+use crate::network::{Input, Network, NetworkError};
 use crate::picture::{Plane, Point, Warp};
 
 /// The network predicts on grids of these steps, in input pixels; its input is a multiple of the last.
 const STRIDES: [usize; 3] = [8, 16, 32];
 const OUTPUTS: [&str; 3] = ["cls", "obj", "kps"];
 const LEAST_CONFIDENCE: f32 = 0.6;
+/// Brings a chip to 128 pixels, a multiple of the strides.
+const REFINING_MARGIN: usize = 8;
+/// Window units. Landmarks farther than this from the rough ones are another face's, or wrong.
+const MOST_REFINEMENT: f32 = 40.0;
 
 #[derive(Debug, thiserror::Error)]
 #[error("it is not the YuNet face detector ({0}); get that with `ninelight models fetch`")]
@@ -24,6 +28,38 @@ pub struct Landmarks {
 }
 
 impl Landmarks {
+    /// Where they lie on an average face at this pose.
+    pub fn at(pose: &Warp) -> Self {
+        let [left, right] = window::EYES;
+        let (nose, half_mouth) = (Point::new(84.0, 103.0), Point::new(38.0, 0.0));
+        let points = [
+            left,
+            right,
+            nose,
+            window::MOUTH - half_mouth,
+            window::MOUTH + half_mouth,
+        ];
+        Self::from_points(points.map(|point| pose.apply(point)))
+    }
+
+    fn from_points([left_eye, right_eye, nose, left_corner, right_corner]: [Point; 5]) -> Self {
+        Self {
+            eyes: [left_eye, right_eye],
+            nose,
+            mouth: [left_corner, right_corner],
+        }
+    }
+
+    pub fn points(&self) -> [Point; 5] {
+        [
+            self.eyes[0],
+            self.eyes[1],
+            self.nose,
+            self.mouth[0],
+            self.mouth[1],
+        ]
+    }
+
     pub fn pose(&self) -> Warp {
         let mouth = (self.mouth[0] + self.mouth[1]) / 2.0;
         Warp::fit_similarity(&[
@@ -46,34 +82,47 @@ pub struct Detection {
     pub confidence: f32,
 }
 
-pub struct Detector {
-    model: Model,
-    input: NodeId,
-    outputs: Vec<NodeId>,
-}
+pub struct Detector(Network);
 
 impl Detector {
     /// Loads the bytes of YuNet's ONNX file.
-    pub fn new(mut onnx: Vec<u8>) -> Result<Self, DetectorError> {
-        free_input_size(&mut onnx);
-        let mut options = ModelOptions::with_all_ops();
-        let model = options.shape_inference(ShapeInferenceMode::Off).load(onnx);
-        let model = model.map_err(|cause| DetectorError(cause.to_string()))?;
-        let wrong = |cause: RunError| DetectorError(cause.to_string());
-        let names = STRIDES
-            .iter()
-            .flat_map(|stride| OUTPUTS.map(|name| format!("{name}_{stride}")));
-        let outputs = names
-            .map(|name| model.node_id(&name))
-            .collect::<Result<_, _>>()
+    pub fn new(onnx: &[u8]) -> Result<Self, DetectorError> {
+        let wrong = |cause: NetworkError| DetectorError(cause.to_string());
+        let names = STRIDES.map(|stride| OUTPUTS.map(|name| format!("{name}_{stride}")));
+        let detector = Self(Network::load(onnx, names.as_flattened()).map_err(wrong)?);
+        detector
+            .run(&padded(&Plane::filled(1, 1, 0.0)))
             .map_err(wrong)?;
-        let detector = Self {
-            input: model.node_id("input").map_err(wrong)?,
-            outputs,
-            model,
-        };
-        detector.run(&Plane::filled(32, 32, 0.0)).map_err(wrong)?;
         Ok(detector)
+    }
+
+    /// Finds the landmarks again, in color and with the face upright at a fixed size, so that they
+    /// do not depend on how it lay in the picture. `None` if it is not seen there.
+    pub(super) fn refine(&self, pixels: &RgbImage, rough: &Landmarks) -> Option<Landmarks> {
+        let mut chip = Chip::with_margin(pixels, rough, REFINING_MARGIN);
+        // YuNet learned on BGR.
+        chip.image
+            .pixels
+            .iter_mut()
+            .for_each(|pixel| pixel.reverse());
+        let mut found = self.run(&chip.image).ok()?;
+        for (_, points) in &mut found {
+            *points = points.map(|point| chip.to_picture.apply(point));
+        }
+        let shift = |points: &[Point; 5]| {
+            window::distance(&rough.pose(), &Landmarks::from_points(*points).pose())
+        };
+        found.retain(|(_, points)| shift(points) < MOST_REFINEMENT);
+        // Several cells predict each face, and their mean is steadier than the best one.
+        let best = found
+            .iter()
+            .map(|(confidence, _)| *confidence)
+            .reduce(f32::max)?;
+        found.retain(|(confidence, _)| *confidence > best - 0.1);
+        let mean = |nth: usize| {
+            found.iter().map(|(_, points)| points[nth]).sum::<Point>() / found.len() as f32
+        };
+        Some(Landmarks::from_points(std::array::from_fn(mean)))
     }
 
     /// The faces in `picture`, the most confident first, seen at `side` pixels along its longer side.
@@ -82,18 +131,12 @@ impl Detector {
         let size = |pixels: usize| ((pixels as f32 / shrink).round() as usize).max(1);
         let small = picture.resized(size(picture.width()), size(picture.height()));
         // It ran on loading, and no input of a valid size makes it fail.
-        let mut found = self.run(&like_a_photo(&small)).unwrap_or_default();
+        let mut found = self.run(&padded(&like_a_photo(&small))).unwrap_or_default();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let mut faces: Vec<Detection> = Vec::new();
         for (confidence, points) in found {
-            let [left_eye, right_eye, nose, left_corner, right_corner] =
-                points.map(|point| point * shrink);
-            let landmarks = Landmarks {
-                eyes: [left_eye, right_eye],
-                nose,
-                mouth: [left_corner, right_corner],
-            };
+            let landmarks = Landmarks::from_points(points.map(|point| point * shrink));
             let apart =
                 |other: &Detection| window::distance(&other.landmarks.pose(), &landmarks.pose());
             if faces
@@ -110,29 +153,8 @@ impl Detector {
     }
 
     /// Each confident prediction, with its five points.
-    fn run(&self, gray: &Plane) -> Result<Vec<(f32, [Point; 5])>, RunError> {
-        let (width, height) = (
-            gray.width().next_multiple_of(32),
-            gray.height().next_multiple_of(32),
-        );
-        let mut padded = vec![0.0; width * height];
-        for (y, row) in padded
-            .chunks_exact_mut(width)
-            .take(gray.height())
-            .enumerate()
-        {
-            row[..gray.width()].copy_from_slice(gray.row(y));
-        }
-        let input = NdTensor::from_data([1, 3, height, width], padded.repeat(3));
-        let outputs = self
-            .model
-            .run(vec![(self.input, input.into())], &self.outputs, None)?;
-        let outputs: Vec<Vec<f32>> = outputs
-            .into_iter()
-            .filter_map(|value| Tensor::<f32>::try_from(value).ok())
-            .map(|tensor| tensor.into_data())
-            .collect();
-
+    fn run(&self, input: &Input) -> Result<Vec<(f32, [Point; 5])>, NetworkError> {
+        let (outputs, width) = (self.0.run(input)?, input.width);
         let mut found = Vec::new();
         for (stride, [classes, objects, points]) in STRIDES.iter().zip(outputs.as_chunks().0) {
             let cells = classes.iter().zip(objects).zip(points.as_chunks::<10>().0);
@@ -168,12 +190,22 @@ fn like_a_photo(picture: &Plane) -> Plane {
     })
 }
 
-/// The file declares a 640x640 input, though the network takes any size and a smaller one is much
-/// quicker. This rewrites those two dimensions as named ones, in protobuf bytes of the same length.
-fn free_input_size(onnx: &mut [u8]) {
-    const FIXED: &[u8] = b"\x0a\x03\x08\x80\x05\x0a\x03\x08\x80\x05";
-    const NAMED: &[u8] = b"\x0a\x03\x12\x01h\x0a\x03\x12\x01w";
-    if let Some(at) = onnx.windows(FIXED.len()).position(|bytes| bytes == FIXED) {
-        onnx[at..][..NAMED.len()].copy_from_slice(NAMED);
+/// A gray picture as an input, with black added to make its sides multiples of the strides.
+fn padded(gray: &Plane) -> Input {
+    let [width, height] = [gray.width(), gray.height()].map(|side| side.next_multiple_of(32));
+    let mut pixels = vec![[0.0; 3]; width * height];
+    for (y, row) in pixels
+        .chunks_exact_mut(width)
+        .take(gray.height())
+        .enumerate()
+    {
+        row.iter_mut()
+            .zip(gray.row(y))
+            .for_each(|(pixel, &value)| *pixel = [value; 3]);
+    }
+    Input {
+        width,
+        height,
+        pixels,
     }
 }

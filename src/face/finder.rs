@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use image::RgbImage;
+
 use super::search::{Extent, search};
-use super::{Detection, Detector, Landmarks, guide, window};
+use super::{Chip, Detection, Detector, Landmarks, guide, window};
 use crate::picture::{Plane, Warp};
 
 const AROUND_THE_GUIDE: Extent = Extent {
@@ -15,7 +17,7 @@ const SINCE_THE_LAST_FRAME: Extent = Extent {
     scales: &[1.0],
 };
 
-/// The spotter's score at which a face is still where it was, at which something is a face, and at
+/// The linear detector's score at which a face is still where it was, at which something is a face, and at
 /// which it surely is.
 const SAME_FACE: f32 = 4.0;
 const FACE: f32 = 5.0;
@@ -23,9 +25,9 @@ const CLEAR_FACE: f32 = 6.5;
 
 /// Pixels along the longer side of what the detector sees: when following, when looking afresh,
 /// and for a second look at a picture large enough to hold a small but usable face.
-const GLANCE: usize = 160;
-const LOOK: usize = 192;
-const CLOSE_LOOK: usize = 640;
+const FOLLOWING: usize = 160;
+const COARSE: usize = 192;
+const FINE: usize = 640;
 
 /// A second face counts when it is at least this large beside the first, and within this many eye
 /// distances of it. Anyone else is in the queue behind.
@@ -110,10 +112,10 @@ impl Finder {
     /// Finds the one face in a picture. The search around the guide also backs up the detector,
     /// which can lose a face under a hard side light.
     pub fn find(&self, picture: &Plane) -> Result<Face, NoFace> {
-        let large = picture.width().max(picture.height()) > CLOSE_LOOK;
+        let large = picture.width().max(picture.height()) > FINE;
         let detected = self
-            .detect(picture, LOOK)
-            .or_else(|| large.then(|| self.detect(picture, CLOSE_LOOK))?);
+            .detect(picture, COARSE)
+            .or_else(|| large.then(|| self.detect(picture, FINE))?);
         let least = if self.has_detector() {
             CLEAR_FACE
         } else {
@@ -134,7 +136,7 @@ impl Finder {
 
     /// Finds a face again that was at `last` a moment ago, for much less work.
     pub fn follow(&self, picture: &Plane, last: &Face) -> Result<Face, NoFace> {
-        self.detect(picture, GLANCE).unwrap_or_else(|| {
+        self.detect(picture, FOLLOWING).unwrap_or_else(|| {
             let ((pose, score), _) = search(picture, last.pose, &SINCE_THE_LAST_FRAME);
             // A weak fit may be a face that has moved on, or a track that has drifted off one.
             let drifted = window::distance(&last.pose, &pose) > SINCE_THE_LAST_FRAME.reach / 2.0;
@@ -146,6 +148,16 @@ impl Finder {
                     .or_else(|lost| kept.filter(|_| lost == NoFace::NotFound).ok_or(lost)),
             }
         })
+    }
+
+    /// The face as an embedding network takes it.
+    pub fn chip(&self, pixels: &RgbImage, face: &Face) -> Chip {
+        let rough = face.landmarks.unwrap_or_else(|| Landmarks::at(&face.pose));
+        let refined = self
+            .detector
+            .as_ref()
+            .and_then(|detector| detector.refine(pixels, &rough));
+        Chip::new(pixels, &refined.unwrap_or(rough))
     }
 
     /// Every face that the detector sees with the picture scaled to `side` pixels along its longer
@@ -203,7 +215,7 @@ mod tests {
     }
 
     #[test]
-    fn faces_that_the_spotter_never_saw_are_found_off_the_guide() {
+    fn faces_that_the_linear_detector_never_saw_are_found_off_the_guide() {
         let seatings = [
             (60.0, -30.0, 0.8, 6.0),
             (-90.0, 20.0, 1.2, -8.0),
@@ -240,7 +252,7 @@ mod tests {
             let data = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
             let onnx =
                 std::fs::read(data.join("models/face_detection_yunet_2023mar.onnx")).unwrap();
-            let finder = Finder::with_detector(Detector::new(onnx).unwrap());
+            let finder = Finder::with_detector(Detector::new(&onnx).unwrap());
             let people = crate::picture::folders_in(&data.join("yale-b-uncropped")).unwrap();
             let frames = people
                 .iter()
@@ -268,7 +280,7 @@ mod tests {
                             .max(0.0);
                         crop.sample(at.x, at.y) * (-beyond / 14.0).exp()
                     });
-                    if finder.detect(&frame, GLANCE).is_none() {
+                    if finder.detect(&frame, FOLLOWING).is_none() {
                         let face = finder.follow(&frame, &seated);
                         lost += 1;
                         followed +=

@@ -1,18 +1,15 @@
-//! A unit vector as long as a sketch, in four bits a value, multiplied without being unpacked.
+//! A unit vector as long as a descriptor, in four bits a value, multiplied without being unpacked.
 
 use super::CoarseDescriptor;
 
-/// Of each 32 bytes, the low halves pair with 32 values of a sketch and the high halves with the
+/// Of each 32 bytes, the low halves pair with 32 values of a descriptor and the high halves with the
 /// next 32, so that one load feeds two multiplications.
 const PACKED: usize = CoarseDescriptor::LEN / 2;
 /// The 16 levels of a value lie evenly around zero, this many standard deviations apart.
 const MIDDLE: f32 = 7.5;
 const STEP: f32 = 0.4;
-/// Sketches multiplied in one pass: as many as have a register for their sum.
+/// Descriptors multiplied in one pass: as many as have a register for their sum.
 pub const BATCH: usize = 8;
-/// Bytes. A scan asks for memory this far ahead, as the processor does not look past a page's end.
-#[cfg(target_arch = "x86_64")]
-const READ_AHEAD: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Int4Vector {
@@ -47,19 +44,6 @@ impl Int4Vector {
         }
     }
 
-    pub fn values(&self) -> [f32; CoarseDescriptor::LEN] {
-        let value = |level: u8| (f32::from(level) - MIDDLE) * self.scale;
-        let mut values = [0.0; _];
-        let packed = self.levels.as_chunks::<32>().0;
-        for (values, packed) in values.as_chunks_mut::<64>().0.iter_mut().zip(packed) {
-            for lane in 0..32 {
-                values[lane] = value(packed[lane] & 15);
-                values[lane + 32] = value(packed[lane] >> 4);
-            }
-        }
-        values
-    }
-
     pub fn to_bytes(vectors: &[Self]) -> Vec<u8> {
         vectors
             .iter()
@@ -85,11 +69,11 @@ impl Int4Vector {
             .ok()
     }
 
-    /// For each sketch, its dot products with all the `vectors`, folded into one number from 0.
+    /// For each descriptor, its dot products with all the `vectors`, folded into one number from 0.
     #[inline]
     pub fn fold<const N: usize>(
         vectors: &[Self],
-        sketches: &[CoarseDescriptor; N],
+        descriptors: &[CoarseDescriptor; N],
         fold: impl Fn(f32, f32) -> f32,
     ) -> [f32; N] {
         #[cfg(target_arch = "x86_64")]
@@ -99,16 +83,16 @@ impl Int4Vector {
                 || {
                     fold_by(
                         vectors,
-                        sketches,
+                        descriptors,
                         fold,
                         #[inline(always)]
-                        |levels| dots_avx2(simd, levels, sketches),
+                        |levels| dots_avx2(simd, levels, descriptors),
                     )
                 },
             );
         }
-        fold_by(vectors, sketches, fold, |levels| {
-            dots_portable(levels, sketches)
+        fold_by(vectors, descriptors, fold, |levels| {
+            dots_portable(levels, descriptors)
         })
     }
 }
@@ -116,13 +100,13 @@ impl Int4Vector {
 #[inline(always)]
 fn fold_by<const N: usize>(
     vectors: &[Int4Vector],
-    sketches: &[CoarseDescriptor; N],
+    descriptors: &[CoarseDescriptor; N],
     fold: impl Fn(f32, f32) -> f32,
     dots: impl Fn(&[u8; PACKED]) -> [i32; N],
 ) -> [f32; N] {
     let mut offsets = [0.0; N];
-    for (offset, sketch) in offsets.iter_mut().zip(sketches) {
-        *offset = MIDDLE * sketch.sum as f32;
+    for (offset, descriptor) in offsets.iter_mut().zip(descriptors) {
+        *offset = MIDDLE * descriptor.sum as f32;
     }
     let mut folded = [0.0; N];
     for vector in vectors {
@@ -139,15 +123,15 @@ fn fold_by<const N: usize>(
 
 fn dots_portable<const N: usize>(
     vector: &[u8; PACKED],
-    sketches: &[CoarseDescriptor; N],
+    descriptors: &[CoarseDescriptor; N],
 ) -> [i32; N] {
-    sketches.each_ref().map(|sketch| {
+    descriptors.each_ref().map(|descriptor| {
         let mut sums = [0i16; 32];
         for (packed, values) in vector
             .as_chunks::<32>()
             .0
             .iter()
-            .zip(sketch.values.as_chunks::<64>().0)
+            .zip(descriptor.values.as_chunks::<64>().0)
         {
             for lane in 0..32 {
                 sums[lane] += i16::from(packed[lane] & 15) * i16::from(values[lane])
@@ -164,23 +148,17 @@ fn dots_portable<const N: usize>(
 fn dots_avx2<const N: usize>(
     simd: pulp::x86::V3,
     vector: &[u8; PACKED],
-    sketches: &[CoarseDescriptor; N],
+    descriptors: &[CoarseDescriptor; N],
 ) -> [i32; N] {
     use pulp::cast;
     let (avx, avx2) = (simd.avx, simd.avx2);
-    let nibble = avx._mm256_set1_epi8(15);
+    let low_half = avx._mm256_set1_epi8(15);
     let mut sums = [avx._mm256_setzero_si256(); BATCH];
     for (step, &packed) in vector.as_chunks::<32>().0.iter().enumerate() {
-        // With two sketches, memory sets the pace.
-        if N == 2 && step % 2 == 0 {
-            let ahead = vector.as_ptr().wrapping_add(32 * step + READ_AHEAD);
-            simd.sse
-                ._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(ahead.cast());
-        }
-        let low = avx2._mm256_and_si256(cast(packed), nibble);
-        let high = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>(cast(packed)), nibble);
+        let low = avx2._mm256_and_si256(cast(packed), low_half);
+        let high = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>(cast(packed)), low_half);
         for index in 0..N {
-            let [first, second] = sketches[index].values.as_chunks::<32>().0.as_chunks().0[step];
+            let [first, second] = descriptors[index].values.as_chunks::<32>().0.as_chunks().0[step];
             let products = avx2._mm256_add_epi16(
                 avx2._mm256_maddubs_epi16(low, cast(first)),
                 avx2._mm256_maddubs_epi16(high, cast(second)),
@@ -199,7 +177,9 @@ fn dots_avx2<const N: usize>(
         avx2._mm256_permute2x128_si256::<0x20>(first, last),
         avx2._mm256_permute2x128_si256::<0x31>(first, last),
     ));
-    *totals.first_chunk().expect("no more sketches than a batch")
+    *totals
+        .first_chunk()
+        .expect("no more descriptors than a batch")
 }
 
 #[cfg(test)]
@@ -208,13 +188,13 @@ mod tests {
 
     #[test]
     fn vector_and_portable_products_agree_even_at_the_extremes() {
-        let mut sketches: [CoarseDescriptor; BATCH] =
+        let mut descriptors: [CoarseDescriptor; BATCH] =
             std::array::from_fn(|seed| CoarseDescriptor::noise(seed as u64));
-        (sketches[0], sketches[1]) = (
+        (descriptors[0], descriptors[1]) = (
             CoarseDescriptor::new([31; _]),
             CoarseDescriptor::new([-31; _]),
         );
-        let ordinary = Int4Vector::new(&sketches[2].values.map(f32::from), 1.0);
+        let ordinary = Int4Vector::new(&descriptors[2].values.map(f32::from), 1.0);
         let vectors = [
             ordinary,
             Int4Vector {
@@ -223,12 +203,12 @@ mod tests {
             },
         ];
         let add = |sum, dot| sum + dot;
-        let portable = fold_by(&vectors, &sketches, add, |levels| {
-            dots_portable(levels, &sketches)
+        let portable = fold_by(&vectors, &descriptors, add, |levels| {
+            dots_portable(levels, &descriptors)
         });
-        assert_eq!(Int4Vector::fold(&vectors, &sketches, add), portable);
+        assert_eq!(Int4Vector::fold(&vectors, &descriptors, add), portable);
         assert_eq!(
-            sketches.map(|sketch| Int4Vector::fold(&vectors, &[sketch], add)[0]),
+            descriptors.map(|descriptor| Int4Vector::fold(&vectors, &[descriptor], add)[0]),
             portable
         );
     }

@@ -1,13 +1,15 @@
 //! Finding and aligning a face. No I/O.
 //!
 //! Everything is measured in the face [`window`]. A picture becomes a [`Region`] around its face,
-//! and from that [`Gradients`], which change little with lighting. Two models of a face are matched
-//! against those: the small [`CoarseSubspace`] to search with, and the full [`Patches`] to align and score.
-//! The [`LinearDetector`] and the [`MeanFace`] are their counterparts for no one in particular.
+//! and from that [`Gradients`], which change little with lighting. Those are summed up coarsely in a
+//! [`CoarseDescriptor`], to seek a face by, and finely in [`Patches`], to align and score it. For an
+//! embedding network, a face is cut out in color as a [`Chip`].
 
 mod alignment;
+mod chip;
 mod close_look;
 pub mod coarse_descriptor;
+mod covering;
 mod detector;
 mod finder;
 pub mod gradients;
@@ -22,7 +24,9 @@ mod seating;
 pub mod window;
 
 pub use alignment::{align, aligned_crops};
+pub use chip::Chip;
 pub use coarse_descriptor::{Canvas, CoarseDescriptor};
+pub use covering::Covering;
 pub use detector::{Detection, Detector, Landmarks};
 pub use finder::{Face, Finder, NoFace};
 pub use gradients::{Gradients, Region};

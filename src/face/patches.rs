@@ -4,6 +4,8 @@
 //! scores that compare two faces also align them: each patch is tried at every small shift, and the
 //! pose that suits them all is read off those scores.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DMatrixView, Vector4};
 
 use super::patch_correlation;
@@ -16,6 +18,11 @@ const CELL: f32 = 3.0;
 const ACROSS: usize = 7;
 const DOWN: usize = 8;
 const PATCHES: usize = ACROSS * DOWN;
+
+/// Patches by their numbers: all, those over the brows and eyes, and those below the nose's bridge.
+pub const WHOLE_FACE: Range<usize> = 0..PATCHES;
+pub const UPPER_FACE: Range<usize> = 0..3 * ACROSS;
+pub const LOWER_FACE: Range<usize> = 4 * ACROSS..PATCHES;
 
 /// Even the faint gradients of skin count nearly in full.
 const SOFTNESS: f32 = 0.01;

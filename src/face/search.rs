@@ -17,14 +17,14 @@ pub struct Extent {
     pub scales: &'static [f32],
 }
 
-/// A pose, and the spotter's score there.
-pub type Sighting = (Warp, f32);
+/// A pose, and the linear detector's score there.
+pub type Hit = (Warp, f32);
 
 /// The best place for a face around `expected`, and the best that does not overlap it.
-pub fn search(picture: &Plane, expected: Warp, extent: &Extent) -> (Sighting, Option<Sighting>) {
+pub fn search(picture: &Plane, expected: Warp, extent: &Extent) -> (Hit, Option<Hit>) {
     let margin = extent.reach + 32.0;
     let canvas = Canvas::new(&Region::new(picture, &expected, margin), margin);
-    let spotter = LinearDetector::get();
+    let detector = LinearDetector::get();
     let straying = |pose: &Warp| {
         let shift = (pose.apply(window::CENTER) - window::CENTER).norm() / window::WIDTH as f32;
         STRAYING * (shift + pose.scale().log2().abs())
@@ -34,16 +34,16 @@ pub fn search(picture: &Plane, expected: Warp, extent: &Extent) -> (Sighting, Op
         .scales
         .iter()
         .flat_map(|&scale| TILTS.map(|tilt| window::nudge(0.0, 0.0, scale, tilt)));
-    let tried: Vec<Sighting> = starts
+    let tried: Vec<Hit> = starts
         .collect::<Vec<_>>()
         .into_par_iter()
         .flat_map_iter(|start| {
-            let (poses, sketches): (Vec<Warp>, Vec<CoarseDescriptor>) = canvas
-                .shifted_sketches(start, extent.reach / start.scale())
+            let (poses, descriptors): (Vec<Warp>, Vec<CoarseDescriptor>) = canvas
+                .shifted_descriptors(start, extent.reach / start.scale())
                 .unzip();
             poses
                 .into_iter()
-                .zip(spotter.score_each(&sketches))
+                .zip(detector.score_each(&descriptors))
                 .map(|(pose, score)| (pose, score - straying(&pose)))
         })
         .collect();
@@ -53,12 +53,12 @@ pub fn search(picture: &Plane, expected: Warp, extent: &Extent) -> (Sighting, Op
             .filter(|(pose, _)| allowed(pose))
             .max_by(|a, b| a.1.total_cmp(&b.1))?;
         let (pose, score) = window::climb(*start, &[4.0, 2.0], |pose| {
-            spotter.score(&canvas.sketch(pose)) - straying(pose)
+            detector.score(&canvas.descriptor(pose)) - straying(pose)
         });
         Some((pose, score + straying(&pose)))
     };
     let first = best_of(&|_| true).expect("at least one pose was tried");
     let second = best_of(&|pose| window::distance(&first.0, pose) > window::WIDTH as f32);
-    let in_picture = |(pose, score): Sighting| (expected.after(&pose), score);
+    let in_picture = |(pose, score): Hit| (expected.after(&pose), score);
     (in_picture(first), second.map(in_picture))
 }

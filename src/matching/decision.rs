@@ -1,5 +1,7 @@
 //! From scores to a decision.
 
+use serde::Serialize;
+
 /// Of two who pass, the first is a match only if this share of their score lies above the second's.
 const CLEAR_LEAD: f32 = 0.3;
 
@@ -17,6 +19,27 @@ pub struct Candidate<K> {
     pub key: K,
     /// Higher is more alike. With the default matcher, a stranger typically scores near 0.
     pub score: f32,
+    pub parts: Parts,
+}
+
+/// What each descriptor gave toward a score, if it was used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Parts {
+    /// The cosine. A stranger's is typically 0.1.
+    pub embedding: Option<f32>,
+    /// The lead over the nearest others. A stranger's is typically 0.
+    pub subspace: Option<f32>,
+}
+
+impl<K> Candidate<K> {
+    /// One whose score has no parts.
+    pub fn new(key: K, score: f32) -> Self {
+        Self {
+            key,
+            score,
+            parts: Parts::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,18 +87,4 @@ impl<K> Recognition<K> {
             .iter()
             .filter(|candidate| candidate.score >= self.threshold)
     }
-}
-
-/// The score that the best of `people` reaches for at most `false_match_rate` of strangers.
-///
-/// Strangers' best scores have an exponential tail; `docs/accuracy.md` gives the measurements. A
-/// score is a lead over the nearest others, so it needs little allowance for a large gallery.
-pub fn threshold(false_match_rate: f32, people: usize) -> f32 {
-    const AT_ONE_PERCENT: f32 = 0.42;
-    const FOR_A_TENTH_AS_MANY: f32 = 0.16;
-    const FOR_TEN_TIMES_THE_PEOPLE: f32 = 0.02;
-    let crowd = (people as f32 / 30.0).max(1.0);
-    AT_ONE_PERCENT
-        + FOR_A_TENTH_AS_MANY * (0.01 / false_match_rate).log10()
-        + FOR_TEN_TIMES_THE_PEOPLE * crowd.log10()
 }

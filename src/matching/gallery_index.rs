@@ -1,29 +1,46 @@
 //! Recognizing among a gallery's people: their codes in memory, kept in step with the store.
 
-use super::{
-    Candidate, Code, Index, Lead, Matcher, Method, PaperModel, Probe, Recognition,
-    TEMPLATE_VERSION, Template, compare, threshold,
-};
-use crate::gallery::{
-    Change, Cursor, Gallery, GalleryError, LitPicture, Model, PersonId, Versioned,
-};
-use crate::picture::Plane;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::{Comparison, Index, Matcher, Probe, Recognition, Search, Template};
+use crate::gallery::{Change, Cursor, Gallery, GalleryError, PersonId};
 
 type Result<T> = std::result::Result<T, GalleryError>;
 
+/// People whose templates are rebuilt between two saves. A kill loses no more work than that.
+const REBUILT_AT_ONCE: usize = 32;
+
+/// While templates are being rebuilt, for how many people that is done, and of how many.
+#[derive(Clone, Default)]
+pub struct Rebuilding(Arc<Mutex<Option<(usize, usize)>>>);
+
+impl Rebuilding {
+    pub fn get(&self) -> Option<(usize, usize)> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn set(&self, progress: Option<(usize, usize)>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+    }
+}
+
 pub struct GalleryIndex {
+    matcher: Matcher,
     index: Index<PersonId>,
     cursor: Cursor,
-    false_match_rate: f32,
+    pub rebuilding: Rebuilding,
 }
 
 impl GalleryIndex {
     /// Holds no one until it is refreshed.
     pub fn new(matcher: &Matcher) -> Self {
         Self {
+            matcher: matcher.clone(),
             index: Index::new(),
             cursor: Cursor::default(),
-            false_match_rate: matcher.false_match_rate,
+            rebuilding: Rebuilding::default(),
         }
     }
 
@@ -35,34 +52,39 @@ impl GalleryIndex {
         &self.index
     }
 
-    /// How far through the gallery's changes the roster has come.
+    /// How far through the gallery's changes the index has come.
     pub fn cursor(&self) -> Cursor {
         self.cursor
     }
 
     /// Takes in the enrollments and erasures made since last time, and says whether there were any.
-    /// Templates from an older matcher are rebuilt from their pictures.
+    /// Templates that another matcher or model made are rebuilt from their pictures.
     pub fn refresh(&mut self, gallery: &mut Gallery) -> Result<bool> {
         let (mut changed, mut foreign) = (false, Vec::new());
         let cursor = gallery.changes_since(self.cursor, |change| {
             changed = true;
             match change {
                 Change::Erased { id } => self.index.remove(&id),
-                Change::Enrolled { id, code } => match current(&code).and_then(Code::from_bytes) {
-                    Some(code) => self.index.insert(id, code),
-                    None => foreign.push((id, code.version)),
+                Change::Enrolled { id, code } => match self.matcher.read_code(code) {
+                    Some(code) => self.index.insert(id, vec![code]),
+                    None => foreign.push(id),
                 },
             }
         })?;
-        for (id, version) in foreign {
-            // A newer booth's template is not ours to replace; `template` builds ours as needed.
-            if version <= TEMPLATE_VERSION {
-                gallery.rebuild(&id, |pictures| build(pictures).as_ref().map(Model::from))?;
-            }
-            if let Some(template) = template(gallery, &id)? {
-                self.index.insert(id, template.code().clone());
-            }
-        }
+        let rebuilt = foreign
+            .chunks(REBUILT_AT_ONCE)
+            .enumerate()
+            .try_for_each(|(nth, ids)| {
+                self.rebuilding
+                    .set(Some((nth * REBUILT_AT_ONCE, foreign.len())));
+                for (id, templates) in ids.iter().zip(self.rebuild(gallery, ids)?) {
+                    self.index
+                        .insert(id.clone(), templates.iter().map(Template::code).collect());
+                }
+                Ok::<_, GalleryError>(())
+            });
+        self.rebuilding.set(None);
+        rebuilt?;
         self.cursor = cursor;
         Ok(changed)
     }
@@ -79,153 +101,130 @@ impl GalleryIndex {
         probe: &Probe,
         strictness: f32,
     ) -> Result<Recognition<PersonId>> {
-        let shortlist = gallery.templates(self.index.shortlist(probe, None))?;
-        Ok(Recognition::new(
-            compare(probe, &shortlist),
-            threshold(self.false_match_rate / strictness, self.len()),
-        ))
+        let comparison = self.compare(gallery, probe, Search::default())?;
+        Ok(comparison.identification(self.matcher.false_match_rate / strictness))
     }
 
-    /// Whether the probe shows `id`, who is the only candidate. Others serve as yardsticks.
+    /// Whether the probe shows `id`, who is the only candidate.
     pub fn verify(
         &self,
         gallery: &mut Gallery,
         id: &PersonId,
         probe: &Probe,
     ) -> Result<Recognition<PersonId>> {
-        let shortlist = gallery.templates(self.index.shortlist(probe, Some(id)))?;
-        let mut candidates = compare(probe, &shortlist);
-        candidates.retain(|candidate| candidate.key == *id);
-        if candidates.is_empty() {
-            return Err(GalleryError::NotEnrolled(id.clone()));
-        }
-        Ok(Recognition::new(
-            candidates,
-            threshold(self.false_match_rate, 1),
-        ))
-    }
-}
-
-impl Gallery {
-    /// The templates for a shortlist. Someone whom another booth has just erased drops off it.
-    pub fn templates(
-        &mut self,
-        leads: Vec<Lead<PersonId>>,
-    ) -> Result<Vec<(Lead<PersonId>, Template)>> {
-        let mut shortlist = Vec::with_capacity(leads.len());
-        for lead in leads {
-            shortlist.extend(template(self, &lead.key)?.map(|template| (lead, template)));
-        }
-        Ok(shortlist)
-    }
-
-    /// Scores probes against everyone by a paper's method, reading each person's pictures once.
-    pub fn identify_as_in_paper(
-        &mut self,
-        method: Method,
-        probes: &[&Probe],
-    ) -> Result<Vec<Recognition<PersonId>>> {
-        let mut candidates = vec![Vec::new(); probes.len()];
-        for person in self.people()? {
-            let model = PaperModel::new(method, &planes(&self.pictures(&person.id)?));
-            for (candidates, probe) in candidates.iter_mut().zip(probes) {
-                candidates.push(Candidate {
-                    key: person.id.clone(),
-                    score: model.score(probe.crop()),
-                });
-            }
-        }
-        Ok(candidates
-            .into_iter()
-            .map(|candidates| method.decide(candidates))
-            .collect())
-    }
-}
-
-impl From<&Template> for Model {
-    fn from(template: &Template) -> Self {
-        Self {
-            version: TEMPLATE_VERSION,
-            template: template.to_bytes(),
-            code: template.code().to_bytes(),
+        let comparison = self.compare(
+            gallery,
+            probe,
+            Search {
+                claimed: Some(id),
+                without: None,
+            },
+        )?;
+        let found = comparison.verification(id, self.matcher.false_match_rate);
+        match found.candidates.is_empty() {
+            true => Err(GalleryError::NotEnrolled(id.clone())),
+            false => Ok(found),
         }
     }
-}
 
-fn template(gallery: &mut Gallery, id: &PersonId) -> Result<Option<Template>> {
-    let Some(stored) = gallery.template(id)? else {
-        return Ok(None);
-    };
-    match current(&stored).and_then(Template::from_bytes) {
-        Some(template) => Ok(Some(template)),
-        None => Ok(build(&gallery.pictures(id)?)),
+    pub fn compare(
+        &self,
+        gallery: &mut Gallery,
+        probe: &Probe,
+        search: Search<PersonId>,
+    ) -> Result<Comparison<PersonId>> {
+        let shortlist = self.index.shortlist(probe, search);
+        let templates = self.templates(gallery, &shortlist.keys)?;
+        Ok(self.matcher.compare(probe, shortlist, &templates))
     }
-}
 
-fn current(stored: &Versioned) -> Option<&[u8]> {
-    (stored.version == TEMPLATE_VERSION).then_some(&stored.bytes)
-}
+    /// Each person's templates. Someone whom another booth has just erased has none.
+    pub fn templates(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
+        let mut people = Vec::new();
+        for id in ids {
+            people.push(
+                match gallery
+                    .template(id)?
+                    .map(|stored| self.matcher.read_template(&stored))
+                {
+                    None => Vec::new(),
+                    Some(Some(template)) => vec![template],
+                    Some(None) => self.rebuild(gallery, std::slice::from_ref(id))?.remove(0),
+                },
+            );
+        }
+        Ok(people)
+    }
 
-fn build(pictures: &[LitPicture]) -> Option<Template> {
-    Template::build(&planes(pictures)).ok()
-}
-
-fn planes(pictures: &[LitPicture]) -> Vec<Plane> {
-    pictures
-        .iter()
-        .map(|picture| picture.plane.clone())
-        .collect()
+    /// Builds each person's templates from their pictures and portraits, and stores them.
+    fn rebuild(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
+        let source = |id| Ok((gallery.pictures(id)?, gallery.portrait(id)?));
+        let sources = ids.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let build = |(pictures, portrait): (Vec<_>, Option<_>)| {
+            Vec::from_iter(self.matcher.template(&pictures, portrait.as_ref()))
+        };
+        let people: Vec<Vec<Template>> = sources.into_par_iter().map(build).collect();
+        for (id, templates) in ids.iter().zip(&people) {
+            gallery.rebuild(id, |_| Some(self.matcher.model(templates.first()?)))?;
+        }
+        Ok(people)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::face::Face;
-    use crate::gallery::{Address, Capture, Record};
+    use crate::face::Finder;
+    use crate::gallery::{Address, Capture, LitPicture, Record};
+    use crate::matching::Embedder;
+    use crate::network::tests::embedding_network;
     use crate::rig::Direction;
     use crate::sim::heads::Head;
 
     #[test]
-    fn an_older_template_is_rebuilt_and_a_newer_one_is_left_alone() {
-        let mut gallery = Gallery::new(Address::throwaway().unwrap());
-        let people = [
-            ("old", TEMPLATE_VERSION - 1, TEMPLATE_VERSION),
-            ("new", 99, 99),
-        ];
-        let face = |version: u32, polar: f32| {
-            Head::generate(version.into())
-                .face(1.0)
-                .crop(Direction::from_polar(polar, 90.0))
+    fn a_change_of_model_rebuilds_every_template_once() {
+        let with_model = |seed| {
+            Matcher::new(
+                Finder::guided(),
+                Embedder::new(&embedding_network(seed, 3)).unwrap(),
+                0.01,
+            )
         };
-        for (id, version, _) in people {
-            let pictures = vec![LitPicture {
-                plane: face(version, 0.0),
-                light: None,
-            }];
-            let model = Model {
-                version,
-                template: vec![1],
-                code: vec![2],
-            };
-            gallery
-                .save_batch(&[Record::new(
-                    id.parse().unwrap(),
-                    Capture::Files,
-                    pictures,
-                    model,
-                )])
-                .unwrap();
-        }
-        let mut index = GalleryIndex::new(&Matcher::new(crate::face::Finder::guided(), 0.01));
-        index.refresh(&mut gallery).unwrap();
-        for (id, version, stored) in people {
-            let (id, crop) = (id.parse().unwrap(), face(version, 25.0));
-            let probe = Probe::new(&crop, &Face::of_crop(&crop)).unwrap();
-            assert_eq!(
-                index.identify(&mut gallery, &probe).unwrap().matched(),
-                Some(&id)
+        let matchers = [
+            Matcher::subspace_only(Finder::guided(), 0.01),
+            with_model(1),
+            with_model(2),
+        ];
+        let mut gallery = Gallery::new(Address::throwaway().unwrap());
+        let (id, plane) = (
+            "A".parse::<PersonId>().unwrap(),
+            Head::generate(1).face(1.0).crop(Direction::FRONTAL),
+        );
+        let pictures = vec![LitPicture {
+            plane: plane.clone(),
+            light: None,
+        }];
+        let model = matchers[0].model(&matchers[0].template(&pictures, None).unwrap());
+        gallery
+            .save_batch(&[Record::new(id.clone(), Capture::Files, pictures, model)])
+            .unwrap();
+
+        for (matcher, next) in matchers.iter().zip(matchers.iter().cycle().skip(1)) {
+            let mut index = GalleryIndex::new(matcher);
+            index.refresh(&mut gallery).unwrap();
+            let stored = gallery.template(&id).unwrap().unwrap();
+            assert!(
+                matcher.read_template(&stored).is_some() && next.read_template(&stored).is_none()
             );
-            assert_eq!(gallery.template(&id).unwrap().unwrap().version, stored);
+            let found = index
+                .identify(&mut gallery, &matcher.probe_of_crop(&plane).unwrap())
+                .unwrap();
+            assert_eq!(found.matched(), Some(&id));
+            let cosine = found.candidates[0].parts.embedding;
+            assert_eq!(
+                cosine.is_some_and(|cosine| cosine > 0.99),
+                matcher.has_embedding()
+            );
         }
     }
 }

@@ -1,199 +1,189 @@
-//! Everyone's code, in memory, kept so that enrolling or erasing one person rebuilds nothing.
+//! Everyone's codes, in memory, kept so that enrolling or erasing one person rebuilds nothing.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::poses::Poses;
-use super::search::{self, CROWD};
-use super::subspace::CoarseSubspace;
-use super::{Code, Kind, Probe, Recognition, Template, compare, threshold};
-use crate::picture::Warp;
+use indexmap::IndexSet;
 
-/// People whose outlines vote on the poses. A crowd has more poses to vote on.
-const VOTERS: usize = 32;
-const VOTERS_IN_A_CROWD: usize = 16;
-/// Up to this many people enrolled by a sweep, a short list finds as many as a long one.
-const SHORT_LIST_SERVES: usize = 2_000;
+use super::embedding::Matrix;
+use super::fusion::{COHORT, cohort_level};
+use super::subspace::{self, Poses, SubspaceCode};
+use super::{Code, Embedding, Probe};
 
-/// Someone worth a full comparison, and where the probe's face may lie if it is them.
-#[derive(Clone, Debug)]
-pub struct Lead<K> {
-    pub key: K,
-    pub kind: Kind,
-    pub poses: Vec<Warp>,
-}
+/// People on a shortlist: for a good view of the face, and more for each unit of degradation,
+/// where the embedding ranks less surely and the subspace must choose.
+const SHORTLIST: usize = 8;
+const MORE_WHEN_DEGRADED: f32 = 12.0;
+/// Rows fetched for each person wanted, as one person may have several enrollments.
+const ROWS_A_PERSON: usize = 3;
 
-#[derive(Clone)]
 pub struct Index<K> {
-    shelves: [Shelf<K>; Kind::ALL.len()],
-    places: HashMap<K, (Kind, usize)>,
+    /// A person and which of their enrollments, for each row of the codes.
+    rows: IndexSet<(K, u32)>,
+    people: usize,
+    /// One matcher makes all the codes, so one of these is empty.
+    embeddings: Matrix,
+    subspaces: Vec<SubspaceCode>,
 }
 
-/// The people of one kind. Their outlines lie end to end, for the scan to stream through.
-#[derive(Clone)]
-struct Shelf<K> {
-    keys: Vec<K>,
-    outlines: Vec<CoarseSubspace>,
+/// Whom a search must and must not consider.
+pub struct Search<'a, K> {
+    /// On the shortlist whether likely or not.
+    pub claimed: Option<&'a K>,
+    /// Treated as not enrolled.
+    pub without: Option<&'a K>,
+}
+
+impl<K> Default for Search<'_, K> {
+    fn default() -> Self {
+        Self {
+            claimed: None,
+            without: None,
+        }
+    }
+}
+
+/// The people worth a full comparison, and what the search learned about the probe.
+pub struct Shortlist<K> {
+    pub keys: Vec<K>,
+    /// How many people were searched.
+    pub(super) people: usize,
+    pub(super) cohort: Option<f32>,
+    pub(super) poses: Option<Poses>,
 }
 
 impl<K: Clone + Eq + Hash> Index<K> {
     pub fn new() -> Self {
-        let shelves = Kind::ALL.map(|_| Shelf {
-            keys: Vec::new(),
-            outlines: Vec::new(),
-        });
         Self {
-            shelves,
-            places: HashMap::new(),
+            rows: IndexSet::new(),
+            people: 0,
+            embeddings: Matrix::default(),
+            subspaces: Vec::new(),
         }
     }
 
+    /// People, however many enrollments each has.
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.people
     }
 
-    pub fn insert(&mut self, key: K, code: Code) {
+    /// Holds these codes for a person, in place of any before.
+    pub fn insert(&mut self, key: K, codes: Vec<Code>) {
         self.remove(&key);
-        let shelf = &mut self.shelves[code.kind as usize];
-        self.places
-            .insert(key.clone(), (code.kind, shelf.keys.len()));
-        shelf.keys.push(key);
-        shelf.outlines.push(code.outline);
+        self.people += usize::from(!codes.is_empty());
+        for (number, code) in (0..).zip(codes) {
+            self.rows.insert((key.clone(), number));
+            match code {
+                Code::Embedding(row) => self.embeddings.push(&row),
+                Code::Subspace(code) => self.subspaces.push(*code),
+            }
+        }
     }
 
     pub fn remove(&mut self, key: &K) {
-        let Some((kind, slot)) = self.places.remove(key) else {
-            return;
+        let mut entry = (key.clone(), 0);
+        while let Some((row, _)) = self.rows.swap_remove_full(&entry) {
+            match self.subspaces.is_empty() {
+                true => self.embeddings.swap_remove(row),
+                false => drop(self.subspaces.swap_remove(row)),
+            }
+            entry.1 += 1;
+        }
+        self.people -= usize::from(entry.1 > 0);
+    }
+
+    pub fn shortlist(&self, probe: &Probe, Search { claimed, without }: Search<K>) -> Shortlist<K> {
+        let holds = |key: &&K| self.rows.contains(&((*key).clone(), 0));
+        let people = self.people - usize::from(without.filter(holds).is_some());
+        let (mut keys, cohort, poses) = match &probe.embedding {
+            Some(embedding) => {
+                let length = SHORTLIST + (MORE_WHEN_DEGRADED * embedding.degradation) as usize;
+                let nearest = self.nearest(embedding, length.max(COHORT + 1), without);
+                let cohort = cohort_level(nearest.iter().map(|(_, cosine)| *cosine));
+                let keys = nearest.into_iter().take(length).map(|(key, _)| key.clone());
+                (keys.collect::<IndexSet<K>>(), Some(cohort), None)
+            }
+            None => {
+                let codes = self.rows.iter().zip(&self.subspaces);
+                let codes = codes
+                    .map(|((key, _), code)| (key, code))
+                    .filter(|(key, _)| Some(*key) != without);
+                let (keys, codes): (Vec<&K>, Vec<&SubspaceCode>) = codes.unzip();
+                let (best, poses) = subspace::shortlist(&probe.subspace, &codes);
+                (
+                    best.into_iter().map(|place| keys[place].clone()).collect(),
+                    None,
+                    Some(poses),
+                )
+            }
         };
-        let shelf = &mut self.shelves[kind as usize];
-        shelf.keys.swap_remove(slot);
-        shelf.outlines.swap_remove(slot);
-        if let Some(moved) = shelf.keys.get(slot) {
-            self.places.insert(moved.clone(), (kind, slot));
+        keys.extend(claimed.filter(holds).cloned());
+        Shortlist {
+            keys: keys.into_iter().collect(),
+            people,
+            cohort,
+            poses,
         }
     }
 
-    /// The likeliest few of each kind, best first, and `claimed` whether likely or not.
-    pub fn shortlist(&self, probe: &Probe, claimed: Option<&K>) -> Vec<Lead<K>> {
-        let poses = self.poses(probe);
-        let claimed = claimed.and_then(|key| self.places.get(key));
-        let mut leads = Vec::new();
-        for (kind, shelf) in Kind::ALL.into_iter().zip(&self.shelves) {
-            let claimed = claimed.filter(|place| place.0 == kind).map(|place| place.1);
-            let found = search::narrow(
-                &shelf.outlines,
-                probe,
-                &poses,
-                shortlist_length(kind, shelf.keys.len()),
-                claimed,
-            );
-            // A sweep that stands out in a crowd does so at the right pose.
-            let is_polished = kind == Kind::Sweep && shelf.keys.len() > CROWD;
-            leads.extend(found.into_iter().map(|(slot, pose)| Lead {
-                key: shelf.keys[slot].clone(),
-                kind,
-                poses: if is_polished {
-                    vec![pose]
-                } else {
-                    poses.starts(pose)
-                },
-            }));
-        }
-        leads
-    }
-
-    /// Who a probe shows, when every template is at hand.
-    pub fn recognize<'a>(
+    /// The `count` nearest people by the embedding alone, nearest first, with their cosines.
+    pub fn nearest(
         &self,
-        probe: &Probe,
-        template: impl Fn(&K) -> &'a Template,
-        false_match_rate: f32,
-    ) -> Recognition<K>
-    where
-        K: Sync,
-    {
-        let leads = self.shortlist(probe, None).into_iter();
-        let shortlist: Vec<_> = leads
-            .map(|lead| (lead.clone(), template(&lead.key)))
-            .collect();
-        Recognition::new(
-            compare(probe, &shortlist),
-            threshold(false_match_rate, self.len()),
-        )
+        embedding: &Embedding,
+        count: usize,
+        without: Option<&K>,
+    ) -> Vec<(&K, f32)> {
+        let mut nearest: Vec<(&K, f32)> = Vec::new();
+        for (row, cosine) in self.embeddings.nearest(embedding, ROWS_A_PERSON * count) {
+            let key = &self.rows[row].0;
+            if nearest.len() < count
+                && Some(key) != without
+                && nearest.iter().all(|other| other.0 != key)
+            {
+                nearest.push((key, cosine));
+            }
+        }
+        nearest
     }
 
-    /// The scan of everyone, alone, for the benchmark to time. Each call gives the bytes it read.
-    pub fn scanner(&self, probe: &Probe) -> impl Fn() -> usize {
-        let poses = self.poses(probe);
-        let scanners =
-            (self.shelves.each_ref()).map(|shelf| search::scanner(&shelf.outlines, &poses));
-        move || scanners.iter().map(|scan| scan()).sum()
-    }
-
-    fn poses(&self, probe: &Probe) -> Poses {
-        let is_crowd = self.len() > CROWD;
-        let voters = if is_crowd { VOTERS_IN_A_CROWD } else { VOTERS };
-        let everyone = self.shelves.iter().flat_map(|shelf| &shelf.outlines);
-        let sample: Vec<&CoarseSubspace> = everyone
-            .step_by(self.len().div_ceil(voters).max(1))
-            .collect();
-        Poses::ranked(probe, &sample, is_crowd)
-    }
-}
-
-/// One picture's outline is partly a guess, and its full comparison is cheap.
-fn shortlist_length(kind: Kind, people: usize) -> usize {
-    match kind {
-        Kind::Sweep if people <= SHORT_LIST_SERVES => 8,
-        _ => 16,
+    /// Bytes that a search reads.
+    pub fn size_in_bytes(&self) -> usize {
+        self.embeddings.size_in_bytes() + size_of_val(&self.subspaces[..])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::face::{Face, window};
-    use crate::rig::{Direction, Rig};
-    use crate::sim::heads::Head;
+
+    fn axis(number: usize) -> Embedding {
+        Embedding::new(
+            (0..64)
+                .map(|other| if other / 16 == number { 1.0 } else { 0.0 })
+                .collect(),
+            0.0,
+        )
+    }
 
     #[test]
-    fn the_shortlist_follows_enrollments_and_erasures_past_the_size_that_is_scanned() {
-        let faces = [0, 1, 2, 3].map(|seed| Head::generate(seed).face(1.0));
-        let code = |face: usize| {
-            let lights = Rig::built_in().directions();
-            Code::build(
-                &lights
-                    .iter()
-                    .map(|&light| faces[face].crop(light))
-                    .collect::<Vec<_>>(),
-            )
-            .unwrap()
-        };
-        let crowd = [1, 2, 3].map(code);
+    fn a_person_is_found_by_any_enrollment_once_and_not_after_removal() {
         let mut index = Index::new();
-        let newcomer = 10 * CROWD;
-        (0..newcomer).for_each(|key| index.insert(key, crowd[key % 3].clone()));
-        index.insert(newcomer, code(0));
-        index.remove(&7);
-
-        let moved = faces[0].crop(Direction::from_polar(45.0, -60.0)).warped(
-            &window::nudge(7.0, -6.0, 1.04, 3.0),
-            168,
-            192,
+        index.insert('a', vec![Code::of(&axis(0)), Code::of(&axis(1))]);
+        index.insert('b', vec![Code::of(&axis(2))]);
+        index.insert('c', vec![Code::of(&axis(3))]);
+        let first = |index: &Index<char>, number| *index.nearest(&axis(number), 9, None)[0].0;
+        assert_eq!(
+            [0, 1, 2, 3].map(|number| first(&index, number)),
+            ['a', 'a', 'b', 'c']
         );
-        let probe = Probe::new(&moved, &Face::of_crop(&moved)).unwrap();
-        let keys = |index: &Index<usize>, claimed: Option<&usize>| {
-            index
-                .shortlist(&probe, claimed)
-                .iter()
-                .map(|lead| lead.key)
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(keys(&index, None)[0], newcomer);
-        assert!((150..153).all(|key| keys(&index, Some(&key)).contains(&key)));
+        assert_eq!(
+            (index.len(), index.nearest(&axis(0), 9, None).len()),
+            (3, 3)
+        );
+        assert_eq!(index.nearest(&axis(0), 9, Some(&'a')).len(), 2);
 
-        index.remove(&newcomer);
-        assert_eq!(index.len(), 10 * CROWD - 1);
-        assert!(!keys(&index, Some(&newcomer)).contains(&newcomer));
+        index.insert('b', vec![Code::of(&axis(0))]);
+        index.remove(&'a');
+        assert_eq!([0, 3].map(|number| first(&index, number)), ['b', 'c']);
+        assert_eq!((index.len(), index.size_in_bytes()), (2, 128));
     }
 }

@@ -1,33 +1,38 @@
-//! Templates, search and the decision. No I/O.
+//! Templates, search and the decision, behind one [`Matcher`].
 //!
-//! An enrollment becomes a [`Template`], and a picture to recognize a [`Probe`]. The [`Index`] holds
-//! everyone's small [`Code`] and draws up a shortlist. Only those few templates are fetched, for
-//! [`compare`] to align and score. Scores and a [`threshold`] make a [`Recognition`], and a [`Vote`]
-//! steadies it from frame to frame.
+//! An enrollment becomes a [`Template`], and a picture to recognize a [`Probe`]. Each has two
+//! descriptors: an `embedding`, which carries across age, pose and expression, and a `subspace`,
+//! which carries across lighting. The [`Index`] holds everyone's small [`Code`] and draws up a
+//! shortlist. Only those few templates are fetched and compared. A [`Comparison`] fuses the two
+//! scores into a [`Recognition`], and a [`Vote`] steadies that from frame to frame.
 
 mod decision;
+mod embedding;
+mod fusion;
 mod gallery_index;
 mod index;
 mod linear_subspace;
 mod matcher;
+mod memory_gallery;
+mod method;
 mod papers;
-mod poses;
 mod probe;
-mod score;
-mod search;
 mod shared_index;
 pub mod subspace;
 mod template;
 mod vote;
 
-pub use decision::{Candidate, Decision, Recognition, threshold};
-pub use gallery_index::GalleryIndex;
-pub use index::{Index, Lead};
+pub use decision::{Candidate, Decision, Parts, Recognition};
+pub use embedding::{Embedder, Embedding};
+pub use fusion::Comparison;
+pub use gallery_index::{GalleryIndex, Rebuilding};
+pub use index::{Index, Search, Shortlist};
 pub use linear_subspace::Subspace;
 pub use matcher::Matcher;
-pub use papers::{Method, PaperModel, log_derivative, min_similarity};
+pub use memory_gallery::MemoryGallery;
+pub use method::{Method, MethodGallery};
+pub use papers::{PaperMethod, PaperModel, log_derivative, min_similarity};
 pub use probe::{Probe, Unusable};
-pub use score::compare;
 pub use shared_index::{IndexedGallery, SharedIndex};
-pub use template::{Code, Kind, TEMPLATE_VERSION, Template};
+pub use template::{Code, Template};
 pub use vote::Vote;

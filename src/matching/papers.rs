@@ -7,16 +7,13 @@ use crate::picture::Plane;
 /// Both methods compare faces at half the window's size.
 const SIZE: (usize, usize) = (window::WIDTH / 2, window::HEIGHT / 2);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Method {
-    /// Distance to the subspace of the enrollment pictures (Lee, Ho and Kriegman)
-    #[value(name = "9pl")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PaperMethod {
     NinePoints,
-    /// The min of the log gradients of two pictures
     MinGradient,
 }
 
-impl Method {
+impl PaperMethod {
     /// Neither paper has a threshold. These are the scores that 1% of strangers reach among the 13
     /// Yale B people used for tuning, and do not carry over to other cameras or galleries.
     pub fn decide<K>(self, candidates: Vec<Candidate<K>>) -> Recognition<K> {
@@ -40,14 +37,14 @@ pub enum PaperModel {
 }
 
 impl PaperModel {
-    pub fn new(method: Method, crops: &[Plane]) -> Self {
+    pub fn new(method: PaperMethod, crops: &[Plane]) -> Self {
         let small = crops.iter().map(|crop| crop.resized(SIZE.0, SIZE.1));
         match method {
-            Method::NinePoints => {
+            PaperMethod::NinePoints => {
                 let vectors: Vec<Vec<f32>> = small.map(|crop| crop.values().to_vec()).collect();
                 Self::NinePoints(Subspace::spanning(&vectors))
             }
-            Method::MinGradient => {
+            PaperMethod::MinGradient => {
                 Self::MinGradient(small.map(|crop| log_derivative(&crop)).collect())
             }
         }

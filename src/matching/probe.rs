@@ -1,17 +1,9 @@
 //! A face to recognize, prepared once for every comparison.
 
-use crate::face::{Canvas, Face, NoFace, Patches, Region, window};
-use crate::picture::{Plane, Warp};
-
-/// How far from its first pose the face may turn out to lie, in window units.
-const MARGIN: f32 = 40.0;
-/// Fewer pixels than this between the eyes cannot tell people apart.
-const LEAST_EYE_PIXELS: f32 = 12.0;
-/// The smoothness of a face's gradients at 100 pixels between the eyes, and at about 20.
-const SHARP: f32 = 0.55;
-const BLURRED: f32 = 0.66;
-/// Half an 8-bit level: a face with less contrast than this is a blank.
-const LEAST_CONTRAST: f32 = 0.5 / 255.0;
+use super::Embedding;
+use super::subspace::{LEAST_EYE_PIXELS, SubspaceProbe};
+use crate::face::NoFace;
+use crate::picture::Plane;
 
 /// Why a picture cannot be used, and what to do about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,45 +21,13 @@ pub enum Unusable {
 }
 
 pub struct Probe {
-    pub(super) region: Region,
-    pub(super) canvas: Canvas,
-    /// 0 for a sharp picture, up to 1 for one so blurred or small that faces look much alike.
-    pub(super) blur: f32,
-    crop: Plane,
+    pub(super) subspace: SubspaceProbe,
+    pub(super) embedding: Option<Embedding>,
 }
 
 impl Probe {
-    pub fn new(picture: &Plane, face: &Face) -> Result<Self, Unusable> {
-        if face.pose.scale() * window::EYE_DISTANCE < LEAST_EYE_PIXELS {
-            return Err(Unusable::TooSmall);
-        }
-        let half = face.pose.after(&Warp::scaling(2.0, 2.0));
-        let crop = picture.warped(&half, window::WIDTH / 2, window::HEIGHT / 2);
-        if is_blank(&crop) {
-            return Err(Unusable::Blank);
-        }
-        let region = Region::new(picture, &face.pose, MARGIN);
-        let smoothness = Patches::gradients(&region, &Warp::identity()).smoothness();
-        Ok(Self {
-            blur: ((smoothness - SHARP) / (BLURRED - SHARP)).clamp(0.0, 1.0),
-            canvas: Canvas::new(&region, MARGIN),
-            region,
-            crop,
-        })
-    }
-
     /// The face window as it was found, before any alignment, at half size.
     pub fn crop(&self) -> &Plane {
-        &self.crop
+        &self.subspace.crop
     }
-}
-
-pub(super) fn is_blank(crop: &Plane) -> bool {
-    let (low, high) = crop
-        .values()
-        .iter()
-        .fold((f32::MAX, f32::MIN), |(low, high), &v| {
-            (low.min(v), high.max(v))
-        });
-    high - low < LEAST_CONTRAST
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{GalleryIndex, Matcher, Probe, Recognition};
+use super::{GalleryIndex, Matcher, Probe, Rebuilding, Recognition};
 use crate::gallery::{Address, Cursor, Gallery, GalleryError, Person, PersonId, Portrait};
 
 /// Clones share one connection and one index. Every call blocks.
@@ -10,6 +10,7 @@ use crate::gallery::{Address, Cursor, Gallery, GalleryError, Person, PersonId, P
 pub struct SharedIndex {
     shared: Arc<Mutex<IndexedGallery>>,
     address: Address,
+    rebuilding: Rebuilding,
 }
 
 pub struct IndexedGallery {
@@ -24,6 +25,7 @@ impl SharedIndex {
             index: GalleryIndex::new(matcher),
         };
         Self {
+            rebuilding: shared.index.rebuilding.clone(),
             shared: Arc::new(Mutex::new(shared)),
             address,
         }
@@ -31,6 +33,11 @@ impl SharedIndex {
 
     pub fn booth_name(&self) -> &str {
         &self.address.booth
+    }
+
+    /// While templates are being rebuilt, how many are done and of how many. It never blocks.
+    pub fn rebuilding(&self) -> Option<(usize, usize)> {
+        self.rebuilding.get()
     }
 
     /// A connection of its own, for work that would hold up recognition.

@@ -1,142 +1,97 @@
-//! What is kept of a person to recognize them by.
+//! What is kept of one enrollment to recognize its person by, and the bytes that it is stored as.
 
-use super::Unusable;
-use super::probe::is_blank;
-use super::subspace::{CoarseSubspace, MeanFace};
-use crate::face::{Canvas, Face, Patches, Region, window};
-use crate::picture::{Plane, Warp};
+use serde::{Deserialize, Serialize};
 
-/// Stored with each template and code. Those of another version are rebuilt from the pictures.
-pub const TEMPLATE_VERSION: u32 = 1;
+use super::embedding::{Embedding, Matrix};
+use super::subspace::{SubspaceCode, SubspaceTemplate};
+use crate::face::Covering;
 
-/// Pictures enough to show a face under light from every side.
-const FULL_SWEEP: usize = 9;
+/// In a code, the portrait's embedding counts this many times the sweep's.
+const PORTRAIT_WEIGHT: f32 = 2.0;
 
-/// How someone was enrolled. More pictures fit any face better, a stranger's too, so people are
-/// shortlisted and scored beside their own kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Photo = 0,
-    Sweep = 1,
+pub struct Template {
+    pub(super) subspace: SubspaceTemplate,
+    pub(super) embeddings: Option<Embeddings>,
 }
 
-impl Kind {
-    pub const ALL: [Self; 2] = [Self::Photo, Self::Sweep];
-
-    fn of(pictures: usize) -> Self {
-        if pictures == 1 {
-            Self::Photo
-        } else {
-            Self::Sweep
-        }
-    }
+#[derive(Serialize, Deserialize)]
+pub(super) struct Embeddings {
+    pub portrait: Embedding,
+    /// The mean over a sweep's pictures, which is nearer than the portrait's to a probe in hard light.
+    pub sweep: Option<Embedding>,
+    pub covering: Option<Covering>,
 }
 
 /// The small part of a template that stays in memory for everyone, to draw up shortlists.
 #[derive(Clone)]
-pub struct Code {
-    pub(super) outline: CoarseSubspace,
-    pub(super) kind: Kind,
-}
-
-impl Code {
-    const BYTES: usize = CoarseSubspace::BYTES + 1;
-
-    /// The code that [`Template::build`] would give, for less work.
-    pub fn build(crops: &[Plane]) -> Result<Self, Unusable> {
-        let (crops, regions) = usable(crops)?;
-        Ok(Self::new(&crops, &regions))
-    }
-
-    fn new(crops: &[&Plane], regions: &[Region]) -> Self {
-        let sketch = |region: &Region| Canvas::new(region, 0.0).sketch(&Warp::identity());
-        let mut sketches: Vec<_> = regions.iter().map(sketch).collect();
-        // Shading rules a face at a sketch's size, so lights that were not seen are guessed at.
-        if crops.len() < FULL_SWEEP {
-            let even = crops
-                .iter()
-                .map(|crop| crop.resized(window::WIDTH / 2, window::HEIGHT / 2));
-            let even = even
-                .reduce(|sum, crop| sum.zip(&crop, |a, b| a + b))
-                .expect("one crop is usable");
-            sketches.extend(
-                MeanFace::get()
-                    .relight(&even)
-                    .iter()
-                    .map(|crop| sketch(&region(crop))),
-            );
-        }
-        Self {
-            outline: CoarseSubspace::new(&sketches),
-            kind: Kind::of(crops.len()),
-        }
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        [self.outline.to_bytes(), vec![self.kind as u8]].concat()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (&kind, outline) = bytes.split_last()?;
-        Some(Self {
-            outline: CoarseSubspace::from_bytes(outline)?,
-            kind: *Kind::ALL.get(usize::from(kind))?,
-        })
-    }
-}
-
-pub struct Template {
-    code: Code,
-    pub(super) patches: Patches,
+pub enum Code {
+    /// A row of a [`Matrix`].
+    Embedding(Vec<u8>),
+    /// For generated people, whom an embedding cannot tell apart.
+    Subspace(Box<SubspaceCode>),
 }
 
 impl Template {
-    /// Builds from one or more aligned pictures of the face window. Blank ones are left out.
-    pub fn build(crops: &[Plane]) -> Result<Self, Unusable> {
-        let (crops, regions) = usable(crops)?;
-        let gradients: Vec<_> = regions
-            .iter()
-            .map(|region| Patches::gradients(region, &Warp::identity()))
-            .collect();
-        Ok(Self {
-            code: Code::new(&crops, &regions),
-            patches: Patches::new(&gradients),
-        })
+    /// What hides part of the face, if anything does.
+    pub fn covering(&self) -> Option<Covering> {
+        self.embeddings.as_ref()?.covering
     }
 
-    pub fn code(&self) -> &Code {
-        &self.code
+    /// The portrait's embedding.
+    pub fn embedding(&self) -> Option<&Embedding> {
+        Some(&self.embeddings.as_ref()?.portrait)
+    }
+
+    pub fn code(&self) -> Code {
+        let Some(Embeddings {
+            portrait, sweep, ..
+        }) = &self.embeddings
+        else {
+            return Code::Subspace(Box::new(self.subspace.code.clone()));
+        };
+        let sweep = sweep.iter().map(|sweep| (1.0, sweep));
+        Code::of(&Embedding::mean(sweep.chain([(PORTRAIT_WEIGHT, portrait)])))
+    }
+
+    /// With the rounding that a gallery's templates have been through.
+    pub(super) fn as_stored(&self) -> Self {
+        Self::from_bytes(&self.to_bytes(), self.embeddings.is_some())
+            .expect("a template reads back")
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let embeddings = self
+            .embeddings
+            .as_ref()
+            .map(postcard::to_stdvec)
+            .transpose();
+        let embeddings = embeddings.expect("numbers always serialize");
+        [embeddings.unwrap_or_default(), self.subspace.to_bytes()].concat()
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8], has_embeddings: bool) -> Option<Self> {
+        let (embeddings, rest) = match has_embeddings {
+            true => postcard::take_from_bytes(bytes)
+                .map(|(read, rest)| (Some(read), rest))
+                .ok()?,
+            false => (None, bytes),
+        };
+        Some(Self {
+            subspace: SubspaceTemplate::from_bytes(rest)?,
+            embeddings,
+        })
+    }
+}
+
+impl Code {
+    pub fn of(embedding: &Embedding) -> Self {
+        Self::Embedding(Matrix::quantize(embedding))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        [self.code.to_bytes(), self.patches.to_bytes()].concat()
+        match self {
+            Self::Embedding(row) => row.clone(),
+            Self::Subspace(code) => code.to_bytes(),
+        }
     }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (code, patches) = bytes.split_at_checked(Code::BYTES)?;
-        Some(Self {
-            code: Code::from_bytes(code)?,
-            patches: Patches::from_bytes(patches)?,
-        })
-    }
-}
-
-impl AsRef<Self> for Template {
-    fn as_ref(&self) -> &Self {
-        self
-    }
-}
-
-fn usable(crops: &[Plane]) -> Result<(Vec<&Plane>, Vec<Region>), Unusable> {
-    let crops: Vec<&Plane> = crops.iter().filter(|crop| !is_blank(crop)).collect();
-    let regions = crops.iter().map(|crop| region(crop)).collect();
-    if crops.is_empty() {
-        Err(Unusable::Blank)
-    } else {
-        Ok((crops, regions))
-    }
-}
-
-fn region(crop: &Plane) -> Region {
-    Region::new(crop, &Face::of_crop(crop).pose, 0.0)
 }

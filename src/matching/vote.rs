@@ -131,7 +131,7 @@ mod tests {
 
     /// A frame in which `a` and `b` score as given, at a threshold of 1.
     fn frame((a, b): (f32, f32)) -> Recognition<char> {
-        let candidate = |(key, score)| Candidate { key, score };
+        let candidate = |(key, score)| Candidate::new(key, score);
         Recognition::new([('a', a), ('b', b)].map(candidate).into(), 1.0)
     }
 

@@ -23,6 +23,15 @@ pub struct Subject {
     pub probes: Vec<(PathBuf, String)>,
 }
 
+/// Half of a data set's people, in the order of their names.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Half {
+    /// The first, on which the matcher was tuned
+    Tuning,
+    /// The second
+    Report,
+}
+
 impl Dataset {
     /// Reads Yale B, Yale A, or a folder for each person. A Yale B person enrolls with the flashes
     /// nearest `lights`, a Yale A person with `normal`, and anyone else with their first picture.
@@ -72,6 +81,21 @@ impl Dataset {
         Ok(dataset)
     }
 
+    /// Drops the other half's probes, and unless they `stay_enrolled`, the people too.
+    pub fn keep_half(&mut self, half: Half, stay_enrolled: bool) {
+        let middle = self.subjects.len().div_ceil(2);
+        let others = match half {
+            Half::Tuning => middle..self.subjects.len(),
+            Half::Report => 0..middle,
+        };
+        match stay_enrolled {
+            true => self.subjects[others]
+                .iter_mut()
+                .for_each(|subject| subject.probes.clear()),
+            false => drop(self.subjects.drain(others)),
+        }
+    }
+
     /// Keeps those whose names end in a number in the range, as `yaleB07` ends in 7.
     pub fn keep(&mut self, numbers: &RangeInclusive<u32>) {
         self.subjects.retain(|subject| {
@@ -83,7 +107,7 @@ impl Dataset {
     }
 }
 
-pub fn load(path: &Path) -> Result<Plane, ResearchError> {
+fn load(path: &Path) -> Result<Plane, ResearchError> {
     Ok(Plane::from_image(&picture::open(path)?))
 }
 
@@ -139,8 +163,11 @@ fn subject(
     pictures: &[PathBuf],
     group: fn(&Path) -> String,
 ) -> Result<Subject, ResearchError> {
-    let (mut seen, mut probes) = (vec![load(&pictures[0])?], Vec::new());
+    let (mut seen, mut probes) = (Vec::new(), Vec::new());
     for path in &pictures[1..] {
+        if seen.is_empty() {
+            seen.push(load(&pictures[0])?);
+        }
         let picture = load(path)?;
         if !seen.contains(&picture) {
             seen.push(picture);

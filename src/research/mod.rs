@@ -2,7 +2,8 @@
 
 pub mod bench;
 mod dataset;
-mod matcher;
+mod labels;
+mod movement;
 pub mod papers;
 pub mod plot;
 mod tally;
@@ -10,10 +11,11 @@ mod trial;
 
 use std::path::PathBuf;
 
-pub use dataset::Dataset;
-pub use matcher::Matcher;
+pub use dataset::{Dataset, Half};
+pub use labels::Labels;
+pub use movement::{Disturbance, Movement};
 pub use tally::{Count, Tally, trade_off};
-pub use trial::{Disturbance, Experiment, Trial};
+pub use trial::{Experiment, Trial};
 
 use crate::face::NoFace;
 use crate::gallery::{GalleryError, TextError};
@@ -36,6 +38,12 @@ pub enum ResearchError {
     Name(#[from] TextError),
     #[error("--faces needs a Yale B folder of at least {0} people")]
     FewFaces(usize),
+    #[error("--padding needs a folder of photos for each of at least {0} people")]
+    FewDonors(usize),
+    #[error(
+        "cannot read the labels in {0:?} ({1}); give a CSV file whose first column names each person's folder"
+    )]
+    Labels(PathBuf, csv::Error),
     #[error("someone cannot be enrolled: {0}")]
     Blank(#[from] Unusable),
 }

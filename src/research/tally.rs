@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Trial;
+use crate::matching::{Decision, Vote};
 
 /// So many of so many.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -15,15 +16,13 @@ pub struct Count {
 }
 
 impl Count {
-    pub(super) fn among<'a>(
-        trials: impl IntoIterator<Item = &'a Trial>,
-        counts: impl Fn(&Trial) -> bool,
-    ) -> Self {
-        let add = |sum: Self, trial| Self {
-            count: sum.count + usize::from(counts(trial)),
-            of: sum.of + 1,
-        };
-        trials.into_iter().fold(Self { count: 0, of: 0 }, add)
+    pub(super) fn among<T>(items: impl IntoIterator<Item = T>, counts: impl Fn(T) -> bool) -> Self {
+        Self::sum(items.into_iter().map(|item| (usize::from(counts(item)), 1)))
+    }
+
+    fn sum(counts: impl Iterator<Item = (usize, usize)>) -> Self {
+        let (count, of) = counts.fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        Self { count, of }
     }
 
     pub fn percent(self) -> f32 {
@@ -35,7 +34,7 @@ impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{:>5} of {:<5} {:>5.1}%",
+            "{:>5} of {:<7} {:>6.2}%",
             self.count,
             self.of,
             self.percent()
@@ -56,6 +55,36 @@ pub struct Tally {
     /// At the threshold in force.
     pub strangers_matched: Count,
     pub enrolled_not_matched: Count,
+    /// Of the answers of the live vote, with each person's probes as its frames.
+    pub strangers_matched_live: Count,
+    #[serde(flatten)]
+    pub at_enrollment: Option<EnrollmentTally>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct EnrollmentTally {
+    /// The FNMR and the FMR, one against one.
+    pub renewals_refused: Count,
+    pub impostors_verified: Count,
+    pub duplicates_stopped: Count,
+    pub newcomers_stopped: Count,
+}
+
+impl EnrollmentTally {
+    fn new(trials: &[Trial]) -> Option<Self> {
+        trials.iter().find_map(|trial| trial.at_enrollment)?;
+        let each = || {
+            trials
+                .iter()
+                .map(|trial| trial.at_enrollment.unwrap_or_default())
+        };
+        Some(Self {
+            renewals_refused: Count::among(each(), |one| !one.verified),
+            impostors_verified: Count::sum(each().map(|one| one.impostor_of)),
+            duplicates_stopped: Count::among(each(), |one| one.stopped),
+            newcomers_stopped: Count::among(each(), |one| one.stopped_wrongly),
+        })
+    }
 }
 
 impl Tally {
@@ -79,11 +108,13 @@ impl Tally {
         Self {
             wrong: Count::among(trials, wrong),
             wrong_by_group,
-            unusable: Count::among(trials, |trial| trial.unusable),
+            unusable: Count::among(trials, |trial| trial.as_stranger.is_none()),
             missed: missed(trials, score_at_one_percent),
             score_at_one_percent,
-            strangers_matched: Count::among(trials, |trial| trial.stranger_matched),
+            strangers_matched: Count::among(trials, Trial::stranger_matched),
             enrolled_not_matched: Count::among(trials, |trial| !trial.matched),
+            strangers_matched_live: matched_live(trials),
+            at_enrollment: EnrollmentTally::new(trials),
         }
     }
 }
@@ -104,13 +135,26 @@ impl fmt::Display for Tally {
             self.missed,
         )?;
         row(
-            "strangers matched, at the threshold in force",
+            "strangers matched, at the threshold (FPIR)",
             self.strangers_matched,
         )?;
         row(
-            "enrolled not matched, at the threshold in force",
+            "enrolled not matched, at the threshold (FNIR)",
             self.enrolled_not_matched,
-        )
+        )?;
+        if self.strangers_matched_live.of > 0 {
+            row(
+                "strangers matched by the live vote",
+                self.strangers_matched_live,
+            )?;
+        }
+        if let Some(rules) = &self.at_enrollment {
+            row("renewals refused (FNMR)", rules.renewals_refused)?;
+            row("impostors verified (FMR)", rules.impostors_verified)?;
+            row("second identities stopped", rules.duplicates_stopped)?;
+            row("newcomers stopped", rules.newcomers_stopped)?;
+        }
+        Ok(())
     }
 }
 
@@ -130,12 +174,21 @@ pub fn trade_off(trials: &[Trial]) -> Vec<(f32, f32)> {
     strangers.iter().enumerate().map(point).collect()
 }
 
+fn matched_live(trials: &[Trial]) -> Count {
+    let answers = trials
+        .chunk_by(|a, b| a.person == b.person)
+        .flat_map(|sitting| {
+            let mut vote = Vote::new();
+            sitting
+                .iter()
+                .filter_map(move |frame| vote.add(frame.as_stranger.clone()?))
+        });
+    Count::among(answers, |answer| answer.decision != Decision::Unknown)
+}
+
 /// Highest first.
 fn stranger_scores(trials: &[Trial]) -> Vec<f32> {
-    let mut scores: Vec<f32> = trials
-        .iter()
-        .filter_map(|trial| trial.stranger_score)
-        .collect();
+    let mut scores: Vec<f32> = trials.iter().filter_map(Trial::stranger_score).collect();
     scores.sort_by(|a, b| b.total_cmp(a));
     scores
 }
@@ -149,17 +202,17 @@ fn missed(trials: &[Trial], threshold: f32) -> Count {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::matching::{Candidate, Recognition};
 
     #[test]
     fn misses_are_counted_at_the_score_that_one_stranger_in_a_hundred_passes() {
         let trial = |n: usize| Trial {
             own_score: Some(n as f32 + 190.5),
-            stranger_score: Some(n as f32),
+            as_stranger: Some(Recognition::new(vec![Candidate::new(0, n as f32)], 1.0)),
             ..Trial::default()
         };
         let mut trials: Vec<Trial> = (0..200).map(trial).collect();
         trials.push(Trial {
-            unusable: true,
             group: "dark".into(),
             ..Trial::default()
         });

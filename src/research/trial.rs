@@ -2,56 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
 use rayon::prelude::*;
 
-use super::dataset::{Dataset, Subject, load};
-use super::{Matcher, ResearchError};
-use crate::face::{Face, Finder, NoFace, aligned_crops};
-use crate::matching::{Decision, Method, Probe, Recognition, Unusable};
-use crate::picture::{Plane, Point, Warp};
-
-/// The most that a picture is moved: pixels each way, degrees, and a share of its size.
-#[derive(Clone, Copy)]
-pub struct Movement(f32, f32, f32);
-
-impl Movement {
-    /// Someone sitting down again.
-    pub const SEATING: Self = Self(8.0, 4.0, 0.05);
-    /// Someone trying to hold still through a sweep.
-    const SWAY: Self = Self(3.0, 0.0, 0.0);
-
-    pub fn warp(self, center: Point, seed: usize) -> Warp {
-        let Self(shift, turn, scale) = self;
-        let mut random = Pcg32::seed_from_u64(seed as u64);
-        let mut up_to = |most: f32| most * random.random_range(-1.0..1.0);
-        let shift = Point::new(up_to(shift), up_to(shift));
-        Warp::about(center, 1.0 + up_to(scale), up_to(turn).to_radians(), shift)
-    }
-
-    pub fn apply(self, picture: &Plane, seed: usize) -> Plane {
-        let center = Point::new(picture.width() as f32, picture.height() as f32) / 2.0;
-        picture.warped(&self.warp(center, seed), picture.width(), picture.height())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Disturbance {
-    /// The pictures as they are
-    None,
-    /// Probes moved up to 8 px, 4 degrees and 5%
-    Probes,
-    /// Those probes, and each enrollment picture moved up to 3 px
-    Both,
-}
+use super::dataset::{Dataset, Subject};
+use super::{Disturbance, Movement, ResearchError};
+use crate::capture::{Photo, Purpose};
+use crate::enrollment::DUPLICATE_STRICTNESS;
+use crate::face::{NoFace, aligned_crops};
+use crate::gallery::{LitPicture, Portrait};
+use crate::matching::{
+    Comparison, Decision, Matcher, MemoryGallery, MethodGallery, PaperMethod, Probe, Recognition,
+    Search, Unusable,
+};
+use crate::picture::{self, Plane};
+use crate::portrait;
 
 pub struct Experiment<'a> {
     pub dataset: &'a Dataset,
-    pub finder: &'a Finder,
-    pub method: Option<Method>,
-    pub false_match_rate: f32,
+    pub matcher: Matcher,
+    /// In place of the matcher's own comparison.
+    pub paper: Option<PaperMethod>,
     /// How many people each probe is searched among, if not everyone.
     pub gallery_size: Option<usize>,
 }
@@ -59,72 +29,91 @@ pub struct Experiment<'a> {
 /// What became of one probe.
 #[derive(Clone, Debug, Default)]
 pub struct Trial {
+    /// Whose it is, by their place in the data set.
+    pub person: usize,
     pub group: String,
-    pub unusable: bool,
     /// The person's own score, if they came first.
     pub own_score: Option<f32>,
     /// Whether the decision was a match with the right person.
     pub matched: bool,
-    /// The best score once the person is taken out of the gallery.
-    pub stranger_score: Option<f32>,
-    /// Whether anyone then passed the threshold.
-    pub stranger_matched: bool,
+    /// The answer once the person is taken out of the gallery. `None` if the probe is unusable.
+    pub as_stranger: Option<Recognition<usize>>,
+    /// `None` for a paper's method, which has no rules for these.
+    pub at_enrollment: Option<AtEnrollment>,
+}
+
+/// What the rules of enrollment would make of a probe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AtEnrollment {
+    /// As a renewal, it passes one against one.
+    pub verified: bool,
+    /// Under a new id, it is stopped as its person's duplicate.
+    pub stopped: bool,
+    /// As a newcomer, it is stopped as someone else's.
+    pub stopped_wrongly: bool,
+    /// How many others it passes for, one against one, of how many.
+    pub impostor_of: (usize, usize),
 }
 
 impl Trial {
     /// From the answers about `person` when enrolled, and when a stranger.
-    pub(super) fn new<K: PartialEq>(
-        person: &K,
-        enrolled: &Recognition<K>,
-        stranger: &Recognition<K>,
+    pub(super) fn new(
+        person: usize,
+        enrolled: &Recognition<usize>,
+        stranger: Recognition<usize>,
     ) -> Self {
+        let first = enrolled
+            .candidates
+            .first()
+            .filter(|best| best.key == person);
         Self {
-            own_score: enrolled
-                .candidates
-                .first()
-                .filter(|best| best.key == *person)
-                .map(|best| best.score),
-            matched: enrolled.matched() == Some(person),
-            stranger_score: stranger.candidates.first().map(|best| best.score),
-            stranger_matched: stranger.decision != Decision::Unknown,
+            person,
+            own_score: first.map(|best| best.score),
+            matched: enrolled.matched() == Some(&person),
+            as_stranger: Some(stranger),
             ..Self::default()
         }
     }
+
+    pub fn stranger_score(&self) -> Option<f32> {
+        Some(self.as_stranger.as_ref()?.candidates.first()?.score)
+    }
+
+    pub fn stranger_matched(&self) -> bool {
+        (self.as_stranger.as_ref()).is_some_and(|found| found.decision != Decision::Unknown)
+    }
 }
 
+type Enrollment = (usize, Vec<LitPicture>, Option<Portrait>);
+
 impl Experiment<'_> {
-    /// Calls `done` after each probe.
+    /// Calls `done` after each enrollment and each probe.
     pub fn run(
         &self,
         disturbance: Disturbance,
         done: impl Fn() + Sync,
     ) -> Result<Vec<Trial>, ResearchError> {
         let subjects = &self.dataset.subjects;
-        let crops = subjects
-            .par_iter()
-            .enumerate()
-            .map(|(person, subject)| self.crops(person, subject, disturbance));
-        let mut matcher = Matcher::enroll(self.method, &crops.collect::<Result<Vec<_>, _>>()?)?;
-        matcher.false_match_rate = self.false_match_rate;
-
-        let probes: Vec<_> = (0..subjects.len())
-            .flat_map(|person| {
-                subjects[person]
-                    .probes
-                    .iter()
-                    .map(move |probe| (person, probe))
-            })
-            .collect();
+        let (gallery, enrolled) = self.enroll(disturbance, &done)?;
+        let of_person = |(person, subject)| {
+            let subject: &Subject = subject;
+            subject.probes.iter().map(move |probe| (person, probe))
+        };
+        let probes: Vec<_> = subjects.iter().enumerate().flat_map(of_person).collect();
         let trial = |(number, (person, (path, group))): (usize, (usize, &(PathBuf, String)))| {
-            let trial = match self.probe(path, number, disturbance)? {
-                Ok(probe) => self.trial(&matcher, &probe, person, number),
-                Err(_) => Trial {
-                    unusable: true,
-                    ..Trial::default()
-                },
+            let movement = (disturbance != Disturbance::None).then_some(Movement::SEATING);
+            let photo = self.photo(path, movement, number)?.map_err(Unusable::from);
+            let probe = photo
+                .and_then(|photo| self.matcher.probe(&photo.pixels, &photo.light, &photo.face));
+            let trial = match probe {
+                Ok(probe) if enrolled.contains(&person) => {
+                    self.trial(&gallery, &enrolled, &probe, person, number)
+                }
+                _ => Trial::default(),
             };
             done();
             Ok(Trial {
+                person,
                 group: group.clone(),
                 ..trial
             })
@@ -132,61 +121,183 @@ impl Experiment<'_> {
         probes.into_par_iter().enumerate().map(trial).collect()
     }
 
-    fn trial(&self, matcher: &Matcher, probe: &Probe, person: usize, number: usize) -> Trial {
-        let people = self.dataset.subjects.len();
-        let size = self.gallery_size.unwrap_or(people);
-        // Each probe meets other people in a small gallery.
-        let others = (0..people)
-            .map(|other| (other + number) % people)
-            .filter(|&other| other != person);
-        let enrolled = matcher.identify_among(probe, others.clone().take(size - 1).chain([person]));
-        let stranger = matcher.identify_among(probe, others.take(size));
-        Trial::new(&person, &enrolled, &stranger)
-    }
-
-    fn probe(
+    /// Someone in whose picture no face is found is left out, and their probes count as unusable.
+    fn enroll(
         &self,
-        path: &Path,
-        number: usize,
         disturbance: Disturbance,
-    ) -> Result<Result<Probe, Unusable>, ResearchError> {
-        let mut picture = load(path)?;
-        if disturbance != Disturbance::None {
-            picture = Movement::SEATING.apply(&picture, number);
+        done: &(impl Fn() + Sync),
+    ) -> Result<(MethodGallery<usize>, Vec<usize>), ResearchError> {
+        const BATCH: usize = 64;
+        let subjects = &self.dataset.subjects;
+        let mut gallery = MethodGallery::new(self.paper, &self.matcher);
+        let (mut enrolled, mut failure) = (Vec::new(), None);
+        for first in (0..subjects.len()).step_by(BATCH) {
+            let batch = (first..subjects.len().min(first + BATCH)).into_par_iter();
+            let read = batch.map(|person| self.enrollment(person, disturbance).inspect(|_| done()));
+            let mut people = Vec::new();
+            for (subject, read) in subjects[first..]
+                .iter()
+                .zip(read.collect::<Result<Vec<_>, _>>()?)
+            {
+                match read {
+                    Ok(enrollment) => people.push(enrollment),
+                    Err(cause) => {
+                        failure = Some(ResearchError::NoFace(subject.enrollment[0].clone(), cause))
+                    }
+                }
+            }
+            enrolled.extend(people.iter().map(|enrollment| enrollment.0));
+            gallery.enroll(people);
         }
-        Ok(self
-            .face(&picture)
-            .map_err(Unusable::from)
-            .and_then(|face| Probe::new(&picture, &face)))
+        match failure {
+            Some(failure) if 2 * enrolled.len() <= subjects.len() => Err(failure),
+            _ => Ok((gallery, enrolled)),
+        }
     }
 
-    fn crops(
+    /// What a record of this person would hold.
+    fn enrollment(
         &self,
         person: usize,
-        subject: &Subject,
         disturbance: Disturbance,
-    ) -> Result<Vec<Plane>, ResearchError> {
-        let mut pictures = subject
-            .enrollment
-            .iter()
-            .map(|path| load(path))
-            .collect::<Result<Vec<_>, _>>()?;
-        if disturbance == Disturbance::Both {
-            for (light, picture) in pictures.iter_mut().enumerate() {
-                *picture = Movement::SWAY.apply(picture, usize::MAX - 100 * person - light);
+    ) -> Result<Result<Enrollment, NoFace>, ResearchError> {
+        let movement = (disturbance == Disturbance::Both).then_some(Movement::SWAY);
+        let mut photos = Vec::new();
+        for (light, path) in self.dataset.subjects[person].enrollment.iter().enumerate() {
+            match self.photo(path, movement, usize::MAX - 100 * person - light)? {
+                Ok(photo) => photos.push(photo),
+                Err(cause) if photos.is_empty() => return Ok(Err(cause)),
+                Err(_) => {}
             }
         }
-        let face = self
-            .face(&pictures[0])
-            .map_err(|cause| ResearchError::NoFace(subject.enrollment[0].clone(), cause))?;
-        Ok(aligned_crops(&pictures, &face))
+        let first = &photos[0];
+        let crops = match self.dataset.cropped {
+            true => aligned_crops(
+                &photos
+                    .iter()
+                    .map(|photo| photo.light.clone())
+                    .collect::<Vec<Plane>>(),
+                &first.face,
+            ),
+            false => photos
+                .iter()
+                .map(|photo| photo.face.crop(&photo.light))
+                .collect(),
+        };
+        let pictures = crops
+            .into_iter()
+            .map(|plane| LitPicture { plane, light: None });
+        let portrait = first
+            .face
+            .landmarks
+            .map(|_| portrait::of_head(&first.pixels, &first.face.pose));
+        Ok(Ok((person, pictures.collect(), portrait)))
     }
 
-    fn face(&self, picture: &Plane) -> Result<Face, NoFace> {
-        if self.dataset.cropped {
-            Ok(Face::of_crop(picture))
-        } else {
-            self.finder.find(picture)
+    fn photo(
+        &self,
+        path: &Path,
+        movement: Option<Movement>,
+        seed: usize,
+    ) -> Result<Result<Photo, NoFace>, ResearchError> {
+        let mut image = picture::open(path)?;
+        if let Some(movement) = movement {
+            image = movement.apply(&image, seed);
         }
+        Ok(Photo::of(
+            image,
+            Purpose::Recognize,
+            self.dataset.cropped,
+            self.matcher.finder(),
+        ))
+    }
+
+    fn trial(
+        &self,
+        gallery: &MethodGallery<usize>,
+        enrolled: &[usize],
+        probe: &Probe,
+        person: usize,
+        number: usize,
+    ) -> Trial {
+        // Each probe meets other people in a small gallery.
+        let others = enrolled
+            .iter()
+            .copied()
+            .cycle()
+            .skip(number % enrolled.len())
+            .take(enrolled.len());
+        let others: Vec<usize> = others
+            .filter(|&other| other != person)
+            .take(self.gallery_size.unwrap_or(usize::MAX))
+            .collect();
+        let with_person = others
+            .iter()
+            .copied()
+            .take(self.gallery_size.map_or(usize::MAX, |size| size - 1));
+        let with_person: Vec<usize> = with_person.chain([person]).collect();
+        let MethodGallery::Product(gallery) = gallery else {
+            let among = |people: &[usize]| gallery.identify(probe, |one| people.contains(one));
+            return Trial::new(person, &among(&with_person), among(&others));
+        };
+        let compare = |people: &[usize], search| match self.gallery_size {
+            Some(_) => gallery
+                .subset(people.iter().copied())
+                .compare(probe, search),
+            None => gallery.compare(probe, search),
+        };
+        let enrolled = compare(&with_person, Search::default());
+        let stranger = compare(
+            &others,
+            Search {
+                without: Some(&person),
+                claimed: None,
+            },
+        );
+        let rate = self.matcher.false_match_rate;
+        Trial {
+            at_enrollment: Some(at_enrollment(
+                gallery,
+                probe,
+                person,
+                [&enrolled, &stranger],
+                others.len(),
+            )),
+            ..Trial::new(
+                person,
+                &enrolled.identification(rate),
+                stranger.identification(rate),
+            )
+        }
+    }
+}
+
+fn at_enrollment(
+    gallery: &MemoryGallery<usize>,
+    probe: &Probe,
+    person: usize,
+    [enrolled, stranger]: [&Comparison<usize>; 2],
+    others: usize,
+) -> AtEnrollment {
+    let rate = gallery.matcher.false_match_rate;
+    let duplicates =
+        |comparison: &Comparison<usize>| comparison.identification(rate / DUPLICATE_STRICTNESS);
+    let mut renewal = enrolled.verification(&person, rate);
+    if renewal.candidates.is_empty() {
+        let claim = Search {
+            claimed: Some(&person),
+            without: None,
+        };
+        renewal = gallery.compare(probe, claim).verification(&person, rate);
+    }
+    // Those beyond the shortlist are less alike than all on it, and are taken to fail.
+    let nearest = stranger.identification(rate).candidates.into_iter();
+    let passed =
+        nearest.filter(|other| stranger.verification(&other.key, rate).matched().is_some());
+    AtEnrollment {
+        verified: renewal.matched().is_some(),
+        stopped: duplicates(enrolled).passing().any(|one| one.key == person),
+        stopped_wrongly: duplicates(stranger).passing().next().is_some(),
+        impostor_of: (passed.count(), others),
     }
 }

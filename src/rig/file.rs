@@ -67,8 +67,12 @@ impl RigFile {
     fn checked(&self, purpose: check::Purpose) -> Result<Rig, RigError> {
         let mut rig = check::parse(&self.text, purpose).map_err(|found| self.mistaken(found))?;
         let folder = self.path.as_deref().and_then(Path::parent);
-        if let (Some(folder), Some(detector)) = (folder, &mut rig.recognition.detector) {
-            *detector = folder.join(&detector);
+        let models = [
+            &mut rig.recognition.detector,
+            &mut rig.recognition.embedding,
+        ];
+        for (model, folder) in models.into_iter().flatten().zip(folder.into_iter().cycle()) {
+            *model = folder.join(&model);
         }
         Ok(rig)
     }

@@ -209,6 +209,8 @@ pub struct RecognitionSettings {
     pub false_match_rate: f32,
     /// Once read from a file, relative to the working folder like any other path.
     pub detector: Option<PathBuf>,
+    /// A 112x112 ONNX embedding to use in place of SFace.
+    pub embedding: Option<PathBuf>,
 }
 
 impl Default for RecognitionSettings {
@@ -216,6 +218,7 @@ impl Default for RecognitionSettings {
         Self {
             false_match_rate: 0.01,
             detector: None,
+            embedding: None,
         }
     }
 }

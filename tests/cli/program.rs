@@ -6,14 +6,15 @@ use std::process::Stdio;
 use crate::support::{Office, Ran};
 
 /// A folder may import from the rows above its own, and from nothing else.
-const LAYERS: [&[&str]; 14] = [
-    &["atomic_file", "runtime"],
+const LAYERS: &[&[&str]] = &[
+    &["atomic_file", "network", "runtime"],
     &["picture"],
     &["rig"],
     &["dome", "camera", "face", "yale_b"],
     &["acquisition", "gallery", "shape"],
-    &["matching", "portrait"],
-    &["capture"],
+    &["portrait"],
+    &["matching"],
+    &["capture", "models"],
     &["enrollment", "calibration"],
     &["booth"],
     &["sim"],

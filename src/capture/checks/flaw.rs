@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::face::Prompt;
+use crate::face::{Covering, Prompt};
 use crate::matching::Unusable;
 use crate::portrait::Check;
 use crate::rig::Channel;
@@ -37,6 +37,7 @@ pub enum Flaw {
     NoLight,
     ExposureIgnored,
     Flat,
+    Covered(Covering),
     LightsOut,
     TooDark,
     WashedOut,
@@ -91,6 +92,7 @@ impl Flaw {
             Self::NoLight => "no_light",
             Self::ExposureIgnored => "exposure_ignored",
             Self::Flat => "flat",
+            Self::Covered(_) => "covered",
             Self::LightsOut => "lights_out",
             Self::TooDark => "dark",
             Self::WashedOut => "white",
@@ -150,6 +152,12 @@ impl fmt::Display for Finding {
                 "the face is flat, like a print or a screen",
                 "the person must sit in the dome",
             ),
+            Flaw::Covered(Covering::Mask) => {
+                ("the nose and mouth are covered", "take the mask off")
+            }
+            Flaw::Covered(Covering::DarkGlasses) => {
+                ("the eyes are hidden", "take dark glasses off")
+            }
             Flaw::LightsOut => ("too many lights are dark", "run `ninelight doctor`"),
             Flaw::TooDark => (
                 "too little light for the camera",

@@ -8,8 +8,10 @@ use std::path::Path;
 
 use image::{DynamicImage, GenericImageView, RgbImage};
 
-use crate::face::{Face, Finder, Landmarks, NoFace, portrait_frame, window};
+use crate::face::{Face, Finder, Landmarks, NoFace, aligned_crops, portrait_frame, window};
+use crate::gallery::{LitPicture, Portrait};
 use crate::picture::{self, PictureError, Plane, Point, Warp};
+use crate::portrait;
 
 /// The face is sought in a copy of at most this many pixels a side.
 const OVERVIEW: u32 = 1600;
@@ -64,6 +66,28 @@ impl Photo {
         let is_judged = purpose == Purpose::Enroll || self.face.landmarks.is_some();
         is_judged.then(|| defects::find(self, purpose)).flatten()
     }
+}
+
+/// What a record would hold of pictures of one sitting, all of one size, with no further checks.
+pub fn crops_and_portrait(
+    pictures: &[DynamicImage],
+    finder: &Finder,
+) -> Result<(Vec<LitPicture>, Option<Portrait>), NoFace> {
+    let view = View::find(&pictures[0], Purpose::Enroll, false, finder)?;
+    let first = view.cut(&pictures[0]);
+    first.defect(Purpose::Enroll).map_or(Ok(()), Err)?;
+    let lights: Vec<Plane> = pictures
+        .iter()
+        .map(|picture| view.cut(picture).light)
+        .collect();
+    let crops = aligned_crops(&lights, &first.face).into_iter();
+    let portrait = (!view.is_crop).then(|| portrait::of_head(&first.pixels, &first.face.pose));
+    Ok((
+        crops
+            .map(|plane| LitPicture { plane, light: None })
+            .collect(),
+        portrait,
+    ))
 }
 
 /// Where the face is in a whole picture. It also serves the other pictures of the same sitting.

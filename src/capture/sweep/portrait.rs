@@ -108,6 +108,18 @@ impl Sweep {
             }
             (capture.findings).retain(|finding| finding.step != Some(Step::Portrait));
             capture.add(flaws.into_iter().map(|flaw| flaw.at(Step::Portrait)));
+            // The record's template must be the one that its portrait would rebuild.
+            if let Ok(template) = setup.matcher.template(&capture.pictures, Some(&framed)) {
+                capture.model = setup.matcher.model(&template);
+                capture
+                    .findings
+                    .retain(|finding| !matches!(finding.flaw, Flaw::Covered(_)));
+                capture.add(
+                    template
+                        .covering()
+                        .map(|covering| Flaw::Covered(covering).into()),
+                );
+            }
             (capture.portrait, capture.eye_distance) =
                 (Arc::new(framed.image), framed.eye_distance);
             capture.assessment = assessment;

@@ -32,7 +32,7 @@ pub fn setup(height: u32) -> Arc<Setup> {
     let mut rig = Rig::built_in();
     (rig.camera.width, rig.camera.height) = (height * 4 / 3, height);
     let finder = Finder::guided();
-    let matcher = crate::matching::Matcher::new(finder, rig.recognition.false_match_rate);
+    let matcher = crate::matching::Matcher::subspace_only(finder, rig.recognition.false_match_rate);
     Arc::new(Setup { rig, matcher })
 }
 

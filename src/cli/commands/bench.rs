@@ -1,13 +1,15 @@
 //! The `bench` command: time recognition among many people.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use image::RgbImage;
 use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Address, Gallery};
-use crate::research::bench::{Accuracy, Bench, Crowd, Speed};
+use crate::research::bench::{Accuracy, Bench, Crowd, Padding, Speed};
+use crate::{atomic_file, models};
 
 /// Time recognition among many people, from a 640x480 frame to a decision
 ///
@@ -26,6 +28,15 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     faces: Option<PathBuf>,
 
+    /// A folder with a folder of photos for each of many real people, such as LFW, whose embeddings
+    /// the invented people's are to be distributed like
+    #[arg(long, value_name = "DIR")]
+    padding: Option<PathBuf>,
+
+    /// Write the timed frames to this folder, to time another program on them
+    #[arg(long, value_name = "DIR")]
+    save_frames: Option<PathBuf>,
+
     /// Leave the people in the --gallery given, at about 150 KB each
     #[arg(long)]
     save: bool,
@@ -40,6 +51,7 @@ struct Report {
     #[serde(flatten)]
     speed: Speed,
     detector: bool,
+    embedding: bool,
     accuracy: Option<Accuracy>,
 }
 
@@ -50,8 +62,21 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, remedy).exit();
     }
     let rig = globals.rig()?;
-    let finder = globals.finder(&rig)?;
-    let gallery = if args.save {
+    // Generated faces need no model, but with the models at hand both matchers are timed.
+    let settings = &rig.recognition;
+    let matcher = match args.faces.is_some()
+        || args.padding.is_some()
+        || (models::are_at_hand(settings) && !globals.sim)
+    {
+        true => models::matcher(settings)?,
+        false => models::practice_matcher(settings)?,
+    };
+    if !matcher.has_embedding() {
+        output::note(
+            "Timing the subspace alone, as in a practice gallery. After `ninelight models fetch`, both matchers are timed.",
+        );
+    }
+    let mut gallery = if args.save {
         globals.open_gallery()?
     } else {
         Gallery::new(Address::throwaway()?)
@@ -60,18 +85,32 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Some(folder) => Crowd::yale_b(folder, &rig.directions())?,
         None => Crowd::generated(&rig.directions()),
     };
-    if !finder.has_detector() {
-        output::note("There is no face detector, so faces are searched for around the guide.");
+    let padding = match &args.padding {
+        Some(folder) => Some(Padding::like(folder, &matcher)?),
+        None => matcher.embedding_length().map(Padding::random),
+    };
+    let bench = Bench {
+        crowd: &crowd,
+        padding,
+        matcher,
+        people: args.people as usize,
+        whole: args.save,
+    };
+    let frames = bench.frames();
+    if let Some(folder) = &args.save_frames {
+        save_frames(folder, &frames)
+            .with_context(|| format!("cannot write the frames to {folder:?}"))?;
     }
-
-    let mut bench = Bench::new(&crowd, gallery, rig.recognition.false_match_rate, args.save);
-    let bar = output::progress("Enrolling", args.people as usize);
-    bench.enroll(args.people as usize, || bar.inc(1))?;
+    let bar = output::progress("Enrolling", bench.people);
+    bench.enroll(&mut gallery, |count| bar.inc(count as u64))?;
     drop(bar);
-    let (speed, index) = bench.speed(&finder)?;
+    let speed = bench.speed(&mut gallery, &frames)?;
     let check = || {
-        let bar = output::progress("Matching", 2 * bench.probes().len());
-        bench.accuracy(&index, || bar.inc(1))
+        let bar = output::progress(
+            "Matching",
+            crowd.originals.iter().map(|one| one.probes.len()).sum(),
+        );
+        bench.accuracy(|| bar.inc(1))
     };
     let accuracy = args.accuracy.then(check).transpose()?;
 
@@ -85,10 +124,21 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     globals.report(
         &Report {
             speed,
-            detector: finder.has_detector(),
+            detector: bench.matcher.finder().has_detector(),
+            embedding: bench.matcher.has_embedding(),
             accuracy,
         },
         text.trim_end(),
     )?;
     Ok(Exit::Done)
+}
+
+fn save_frames(folder: &Path, frames: &[(RgbImage, usize)]) -> Result<()> {
+    atomic_file::create_private_folder(folder)?;
+    for (number, (frame, _)) in frames.iter().enumerate() {
+        let mut file = atomic_file::AtomicFile::create(&folder.join(format!("{number:02}.png")))?;
+        frame.write_to(file.file(), image::ImageFormat::Png)?;
+        file.commit()?;
+    }
+    Ok(())
 }

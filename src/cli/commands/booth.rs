@@ -7,7 +7,9 @@ use tokio::runtime::Runtime;
 
 use crate::capture::Setup;
 use crate::cli::{Exit, Globals};
-use crate::matching::SharedIndex;
+use crate::matching::{Matcher, SharedIndex};
+use crate::models;
+use crate::rig::Rig;
 use crate::sim::Seat;
 use crate::tui::{self, Cast, SimControls, Terminal};
 
@@ -41,6 +43,15 @@ pub fn run(_: Args, globals: &Globals) -> Result<Exit> {
 }
 
 impl Globals {
+    /// Both descriptors for a real gallery, and the subspace alone for a practice one.
+    pub fn matcher(&self, rig: &Rig) -> Result<Matcher> {
+        let is_practice = self.sim || !models::are_at_hand(&rig.recognition);
+        Ok(match is_practice {
+            true => models::practice_matcher(&rig.recognition)?,
+            false => models::matcher(&rig.recognition)?,
+        })
+    }
+
     pub fn setup(&self) -> Result<Arc<Setup>> {
         let rig = self.rig()?;
         let matcher = self.matcher(&rig)?;

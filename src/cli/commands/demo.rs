@@ -18,6 +18,7 @@ use crate::enrollment::{Applicant, EnrollRequest, Verdict};
 use crate::gallery::Address;
 use crate::matching::Decision;
 use crate::matching::SharedIndex;
+use crate::models;
 use crate::rig::Direction;
 use crate::runtime::off_runtime;
 use crate::sim::{Lamp, Seat, Simulator};
@@ -63,7 +64,12 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             )
         }
     };
-    let setup = globals.setup()?;
+    let rig = globals.rig()?;
+    let matcher = match cast {
+        Cast::Generated => models::practice_matcher(&rig.recognition)?,
+        Cast::Replayed(_) => models::matcher(&rig.recognition)?,
+    };
+    let setup = Arc::new(Setup { rig, matcher });
     let mut address = Address::throwaway()?;
     address.booth = "the demo".into();
     let demo = Demo {

@@ -1,5 +1,6 @@
 //! The `eval` command: accuracy on a data set.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -10,9 +11,10 @@ use serde::Serialize;
 use super::tables;
 use crate::cli::{Exit, Globals, output};
 use crate::matching::Method;
+use crate::models;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
-use crate::research::{Dataset, Disturbance, Experiment, Tally, trade_off};
+use crate::research::{Dataset, Disturbance, Experiment, Half, Labels, Tally, trade_off};
 
 /// Measure accuracy on a data set, or reproduce a table or figure of the papers
 ///
@@ -26,13 +28,25 @@ use crate::research::{Dataset, Disturbance, Experiment, Tally, trade_off};
 pub struct Args {
     dir: PathBuf,
 
-    /// A paper's own method, in place of the product's best
+    /// A paper's own method, or one half of the default matcher
     #[arg(long, value_name = "M")]
     method: Option<Method>,
 
     /// Only those whose names end in these numbers, such as 1-10
     #[arg(long, value_name = "FIRST-LAST", value_parser = numbers)]
     people: Option<RangeInclusive<u32>>,
+
+    /// Only this half of the people
+    #[arg(long)]
+    half: Option<Half>,
+
+    /// Enroll the other half too, though their probes are not tried
+    #[arg(long, requires = "half")]
+    enroll_everyone: bool,
+
+    /// A CSV file of each person's sex, age or the like, to give the figures by
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
 
     /// What to move before matching [default: each in turn]
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
@@ -51,7 +65,7 @@ pub struct Args {
     gallery_size: Option<u16>,
 
     /// Reproduce one of the papers' tables or figures instead
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "disturb", "cropped", "one_picture", "gallery_size"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "half", "labels", "disturb", "cropped", "one_picture", "gallery_size"])]
     paper: Option<tables::Paper>,
 
     /// A folder for the plots
@@ -67,6 +81,8 @@ struct Report<'a> {
     disturbed: Disturbance,
     #[serde(flatten)]
     tally: &'a Tally,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_label: Option<BTreeMap<String, Tally>>,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -84,24 +100,38 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if let Some(numbers) = &args.people {
         dataset.keep(numbers);
     }
+    if let Some(half) = args.half {
+        dataset.keep_half(half, args.enroll_everyone);
+    }
+    let labels = args.labels.as_deref().map(Labels::read).transpose()?;
+    ensure!(
+        labels
+            .as_ref()
+            .is_none_or(|labels| labels.names_anyone_in(&dataset)),
+        "the labels name no one in the data set; separate the columns by commas, with each person's folder in the first"
+    );
     let (people, probes) = (
         dataset.subjects.len(),
         dataset
             .subjects
             .iter()
             .map(|subject| subject.probes.len())
-            .sum(),
+            .sum::<usize>(),
     );
     ensure!(
         people > 1 && probes > 0,
         "that leaves {people} people and {probes} probes; give at least two people, with two pictures each"
     );
 
+    let matcher = match args.method {
+        None => models::matcher(&rig.recognition)?,
+        Some(Method::Embedding) => Method::Embedding.matcher(&models::matcher(&rig.recognition)?),
+        Some(_) => models::practice_matcher(&rig.recognition)?,
+    };
     let experiment = Experiment {
         dataset: &dataset,
-        finder: &globals.finder(&rig)?,
-        method: args.method,
-        false_match_rate: rig.recognition.false_match_rate,
+        matcher,
+        paper: args.method.and_then(Method::paper),
         gallery_size: args.gallery_size.map(usize::from),
     };
     let method = args.method.and_then(|method| method.to_possible_value());
@@ -119,14 +149,21 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             .to_possible_value()
             .and_then(|value| value.get_help().map(ToString::to_string))
             .unwrap_or_default();
-        let bar = output::progress("Matching", probes);
+        let bar = output::progress("Matching", people + probes);
         let trials = experiment.run(disturbed, || bar.inc(1))?;
         bar.finish_and_clear();
         let tally = Tally::new(&trials);
-        let text = format!(
+        let by_label = labels
+            .as_ref()
+            .map(|labels| labels.tallies(&dataset, &trials));
+        let mut text = format!(
             "{}, {people} people, {method} method. {label}:\n{tally}",
             dataset.name
         );
+        for (label, tally) in by_label.iter().flatten() {
+            let (missed, strangers) = (tally.enrolled_not_matched, tally.strangers_matched);
+            text += &format!("  {label:<30}not matched {missed}   strangers matched {strangers}\n");
+        }
         globals.report(
             &Report {
                 dataset: dataset.name,
@@ -134,6 +171,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
                 method,
                 disturbed,
                 tally: &tally,
+                by_label,
             },
             text,
         )?;

@@ -9,18 +9,18 @@ use serde::Serialize;
 use crate::acquisition::Acquisition;
 use crate::booth;
 use crate::capture::{Photo, Purpose};
-use crate::cli::{Exit, Globals};
-use crate::face::Finder;
-use crate::gallery::PersonId;
+use crate::cli::{Exit, Globals, output};
+use crate::gallery::{Gallery, PersonId};
 use crate::matching::GalleryIndex;
 use crate::matching::SharedIndex;
-use crate::matching::{Decision, Method, Probe, Recognition, Unusable};
+use crate::matching::{Decision, Matcher, Method, Parts, Probe, Recognition, Unusable};
+use crate::models;
 use crate::picture::PictureError;
 use crate::sim::Seat;
 
 const CANDIDATES_SHOWN: usize = 5;
-/// A paper's method reads everyone's pictures, so it takes this many probes at each reading.
-const PAPER_BATCH: usize = 256;
+/// `--method` reads everyone's pictures, so it takes this many probes at each reading.
+const METHOD_BATCH: usize = 1024;
 
 /// Say who is in each picture, or in front of the camera
 ///
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, requires = "images")]
     cropped: bool,
 
-    /// A paper's own method, in place of the product's best
+    /// A paper's own method, or one half of the default matcher
     #[arg(long, value_name = "M", requires = "images")]
     method: Option<Method>,
 }
@@ -55,23 +55,25 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let rig = globals.rig()?;
-    let finder = globals.finder(&rig)?;
-    let mut index = GalleryIndex::new(&globals.matcher(&rig)?);
-    index.refresh(&mut gallery)?;
+    let matcher = match args.method {
+        None => globals.matcher(&rig)?,
+        Some(Method::Embedding) => Method::Embedding.matcher(&models::matcher(&rig.recognition)?),
+        Some(method) => method.matcher(&globals.matcher(&rig)?),
+    };
+    let index = match args.method {
+        None => open_index(&matcher, &mut gallery)?,
+        Some(_) => GalleryIndex::new(&matcher),
+    };
 
     let mut exit = Exit::Done;
-    for paths in args.images.chunks(if args.method.is_some() {
-        PAPER_BATCH
-    } else {
-        1
-    }) {
+    for paths in args.images.chunks(args.method.map_or(1, |_| METHOD_BATCH)) {
         let probes: Vec<_> = paths
             .iter()
-            .map(|path| probe(path, args.cropped, &finder))
+            .map(|path| probe(path, args.cropped, &matcher))
             .collect();
         let usable: Vec<&Probe> = probes.iter().flatten().flatten().collect();
         let mut recognitions = match args.method {
-            Some(method) => gallery.identify_as_in_paper(method, &usable)?,
+            Some(method) => method.identify(&matcher, &mut gallery, &usable)?,
             None => usable
                 .iter()
                 .map(|probe| index.identify(&mut gallery, probe))
@@ -94,6 +96,14 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Ok(exit)
 }
 
+/// Loads everyone's codes, with progress if their templates must be rebuilt.
+pub fn open_index(matcher: &Matcher, gallery: &mut Gallery) -> Result<GalleryIndex> {
+    let mut index = GalleryIndex::new(matcher);
+    let rebuilding = index.rebuilding.clone();
+    output::while_rebuilding(|| rebuilding.get(), || index.refresh(gallery))?;
+    Ok(index)
+}
+
 /// Watches the camera until it is sure who is there, or whether it is `claimed`.
 pub fn look(
     globals: &Globals,
@@ -101,6 +111,7 @@ pub fn look(
 ) -> Result<Result<Recognition<PersonId>, Unusable>> {
     let setup = globals.setup()?;
     let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
+    output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
     let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
     let connector = globals.connector(&setup.rig, sitter)?;
     connector.run_unwatched(async {
@@ -115,12 +126,12 @@ pub fn look(
 pub fn probe(
     path: &Path,
     cropped: bool,
-    finder: &Finder,
+    matcher: &Matcher,
 ) -> Result<Result<Probe, Unusable>, PictureError> {
-    let photo = Photo::open(path, Purpose::Recognize, cropped, finder)?;
+    let photo = Photo::open(path, Purpose::Recognize, cropped, matcher.finder())?;
     Ok(photo
         .map_err(Unusable::from)
-        .and_then(|photo| Probe::new(&photo.light, &photo.face)))
+        .and_then(|photo| matcher.probe(&photo.pixels, &photo.light, &photo.face)))
 }
 
 /// One line of output. `image` is null for the camera.
@@ -149,6 +160,8 @@ enum Grounds {
 struct Scored {
     id: PersonId,
     score: f32,
+    #[serde(flatten)]
+    parts: Parts,
 }
 
 impl Answer {
@@ -175,6 +188,7 @@ impl Answer {
             .map(|candidate| Scored {
                 id: candidate.key.clone(),
                 score: candidate.score,
+                parts: candidate.parts,
             })
             .collect();
         let grounds = Grounds::Scores {
@@ -211,7 +225,14 @@ impl fmt::Display for Answer {
                 let best: Vec<String> = candidates
                     .iter()
                     .take(3)
-                    .map(|Scored { id, score }| format!("{id} {score:.2}"))
+                    .map(
+                        |Scored { id, score, parts }| match (parts.embedding, parts.subspace) {
+                            (Some(embedding), Some(subspace)) => format!(
+                                "{id} {score:.2} [embedding {embedding:.2}, subspace {subspace:.2}]"
+                            ),
+                            _ => format!("{id} {score:.2}"),
+                        },
+                    )
                     .collect();
                 write!(f, " ({}; a match needs {threshold:.2})", best.join(", "))
             }

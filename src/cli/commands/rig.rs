@@ -97,7 +97,7 @@ fn check(globals: &Globals) -> Result<Exit> {
     let file = globals.rig_file()?;
     match file.parse_for_board() {
         Ok(rig) => {
-            if let Err(error) = globals.finder(&rig) {
+            if let Err(error) = crate::models::practice_matcher(&rig.recognition) {
                 output::note(format_args!("warning: {error:#}"));
             }
             let (name, lights) = (file.name(), rig.lights.len());

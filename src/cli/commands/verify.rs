@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::identify::{Answer, look, probe};
+use super::identify::{Answer, look, open_index, probe};
 use crate::cli::{Exit, Globals};
 use crate::gallery::{Event, GalleryError, PersonId};
-use crate::matching::GalleryIndex;
 
 /// Check a picture, or whoever is in front of the camera, against one record
 ///
@@ -43,10 +42,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let outcome = match &args.image {
         None => look(globals, Some(&args.id))?,
         Some(path) => {
-            let rig = globals.rig()?;
-            let mut index = GalleryIndex::new(&globals.matcher(&rig)?);
-            index.refresh(&mut gallery)?;
-            match probe(path, args.cropped, &globals.finder(&rig)?)? {
+            let matcher = globals.matcher(&globals.rig()?)?;
+            let index = open_index(&matcher, &mut gallery)?;
+            match probe(path, args.cropped, &matcher)? {
                 Ok(probe) => Ok(index.verify(&mut gallery, &args.id, &probe)?),
                 Err(unusable) => Err(unusable),
             }

@@ -1,9 +1,9 @@
-//! Learning the spotter's filters from generated heads, by linear discriminant analysis.
+//! Learning the linear detector's filters from generated heads, by linear discriminant analysis.
 //!
-//! A filter is the mean sketch of faces under one light, whitened by the covariance of sketches
+//! A filter is the mean descriptor of faces under one light, whitened by the covariance of descriptors
 //! taken off the face. Whitening discounts what any picture has, such as straight edges.
 //!
-//! After changing sketches or heads, write `filters.bin` anew:
+//! After changing descriptors or heads, write `filters.bin` anew:
 //! `WRITE_TRAINED=1 cargo test --lib training -- --ignored`
 
 use nalgebra::{DMatrix, DVector, Vector3};
@@ -29,7 +29,7 @@ const MARGIN: f32 = 112.0;
 /// Of the mean variance, added to the covariance so that its rarest directions are not trusted.
 const RIDGE: f32 = 0.1;
 
-/// Sketches of one picture: on the face, and off it.
+/// Descriptors of one picture: on the face, and off it.
 struct Lesson {
     faces: [CoarseDescriptor; 3],
     misses: [CoarseDescriptor; 5],
@@ -37,8 +37,8 @@ struct Lesson {
 
 fn train() -> LinearDetector {
     let lessons: Vec<Lesson> = (0..HEADS).into_par_iter().flat_map_iter(lessons).collect();
-    let column = |sketch: &CoarseDescriptor| {
-        DVector::from_iterator(CoarseDescriptor::LEN, sketch.values.map(f32::from))
+    let column = |descriptor: &CoarseDescriptor| {
+        DVector::from_iterator(CoarseDescriptor::LEN, descriptor.values.map(f32::from))
     };
     let misses: Vec<_> = lessons
         .iter()
@@ -92,12 +92,12 @@ fn lessons(seed: u64) -> Vec<Lesson> {
             let faces = [(); 3].map(|()| {
                 let moved =
                     window::nudge(within(7.0), within(7.0), 1.0 + within(0.06), within(3.0));
-                canvas.sketch(&moved.after(&stretch(1.0, 1.0 + within(0.05))))
+                canvas.descriptor(&moved.after(&stretch(1.0, 1.0 + within(0.05))))
             });
             let misses = [(); 5].map(|()| {
                 let (far, (sin, cos)) =
                     (80.0 + within(55.0), within(std::f32::consts::PI).sin_cos());
-                canvas.sketch(&window::nudge(far * cos, far * sin, 0.9 + within(0.3), 0.0))
+                canvas.descriptor(&window::nudge(far * cos, far * sin, 0.9 + within(0.3), 0.0))
             });
             lessons.push(Lesson { faces, misses });
         }
@@ -158,8 +158,11 @@ mod endurance {
             );
             return std::fs::write(path, Int4Vector::to_bytes(&trained.0)).unwrap();
         }
-        for sketch in lessons(HEADS).iter().flat_map(|lesson| &lesson.faces) {
-            let (built_in, trained) = (LinearDetector::get().score(sketch), trained.score(sketch));
+        for descriptor in lessons(HEADS).iter().flat_map(|lesson| &lesson.faces) {
+            let (built_in, trained) = (
+                LinearDetector::get().score(descriptor),
+                trained.score(descriptor),
+            );
             assert!(
                 (built_in - trained).abs() < 0.05 * trained,
                 "{built_in} against {trained}"

@@ -1,7 +1,4 @@
-//! The subspace of one face's sketches under all lighting.
-//!
-//! Searching a large gallery is bound by memory, so an outline is as small as will still put the
-//! right person on a shortlist.
+//! The subspace of one face's coarse descriptors under all lighting, at four bits a value.
 
 use nalgebra::DMatrix;
 
@@ -9,7 +6,7 @@ use crate::face::CoarseDescriptor;
 use crate::face::int4_vector::{BATCH, Int4Vector};
 
 const RANK: usize = 9;
-/// Of a sketch's energy. Directions this weak count half, and those a fifth as strong are dropped.
+/// Of a descriptor's energy. Directions this weak count half, and those a fifth as strong are dropped.
 const RIDGE: f32 = 0.1;
 
 #[derive(Clone, PartialEq)]
@@ -18,11 +15,11 @@ pub struct CoarseSubspace([Int4Vector; RANK]);
 impl CoarseSubspace {
     pub const BYTES: usize = RANK * Int4Vector::BYTES;
 
-    /// Spans the sketches, or their nine main directions if there are more.
-    pub fn new(sketches: &[CoarseDescriptor]) -> Self {
-        let columns = DMatrix::from_fn(CoarseDescriptor::LEN, sketches.len(), |row, column| {
-            let sketch = &sketches[column];
-            f32::from(sketch.values[row]) / sketch.energy.max(1.0).sqrt()
+    /// Spans the descriptors, or their nine main directions if there are more.
+    pub fn new(descriptors: &[CoarseDescriptor]) -> Self {
+        let columns = DMatrix::from_fn(CoarseDescriptor::LEN, descriptors.len(), |row, column| {
+            let descriptor = &descriptors[column];
+            f32::from(descriptor.values[row]) / descriptor.energy.max(1.0).sqrt()
         });
         let eigen = columns.tr_mul(&columns).symmetric_eigen();
         let mut directions: Vec<_> = eigen
@@ -44,23 +41,19 @@ impl CoarseSubspace {
         Self(basis)
     }
 
-    /// The cosine of the angle between a sketch and this subspace, 0 to 1.
-    pub fn score(&self, sketch: &CoarseDescriptor) -> f32 {
-        self.scores(std::array::from_ref(sketch))[0]
+    /// The cosine of the angle between a descriptor and this subspace, 0 to 1.
+    pub fn score(&self, descriptor: &CoarseDescriptor) -> f32 {
+        self.scores(std::array::from_ref(descriptor))[0]
     }
 
-    /// The score of each sketch, quicker than one by one.
+    /// The score of each descriptor, quicker than one by one.
     pub fn score_each<'a>(
         &'a self,
-        sketches: &'a [CoarseDescriptor],
+        descriptors: &'a [CoarseDescriptor],
     ) -> impl Iterator<Item = f32> + 'a {
-        let (batches, rest) = sketches.as_chunks::<BATCH>();
+        let (batches, rest) = descriptors.as_chunks::<BATCH>();
         let batched = batches.iter().flat_map(|batch| self.scores(batch));
-        batched.chain(rest.iter().map(|sketch| self.score(sketch)))
-    }
-
-    pub(super) fn basis(&self) -> impl Iterator<Item = [f32; CoarseDescriptor::LEN]> {
-        self.0.iter().map(Int4Vector::values)
+        batched.chain(rest.iter().map(|descriptor| self.score(descriptor)))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -71,10 +64,10 @@ impl CoarseSubspace {
         Int4Vector::from_bytes(bytes).map(Self)
     }
 
-    /// The scores of up to eight sketches, in one pass.
-    pub fn scores<const N: usize>(&self, sketches: &[CoarseDescriptor; N]) -> [f32; N] {
-        let explained = Int4Vector::fold(&self.0, sketches, |sum, dot| sum + dot * dot);
-        std::array::from_fn(|index| (explained[index] / sketches[index].energy.max(1.0)).sqrt())
+    /// The scores of up to eight descriptors, in one pass.
+    fn scores<const N: usize>(&self, descriptors: &[CoarseDescriptor; N]) -> [f32; N] {
+        let explained = Int4Vector::fold(&self.0, descriptors, |sum, dot| sum + dot * dot);
+        std::array::from_fn(|index| (explained[index] / descriptors[index].energy.max(1.0)).sqrt())
     }
 }
 
@@ -85,22 +78,22 @@ mod tests {
     #[test]
     fn it_spans_its_own_sketches_and_a_repeat_adds_nothing() {
         let [first, second, other] = [1, 2, 3].map(CoarseDescriptor::noise);
-        let outline = CoarseSubspace::new(&[
+        let subspace = CoarseSubspace::new(&[
             first.clone(),
             second.clone(),
             first.clone(),
             CoarseDescriptor::new([0; _]),
         ]);
         assert_eq!(
-            outline
+            subspace
                 .0
                 .iter()
                 .filter(|&&vector| vector != Int4Vector::ZERO)
                 .count(),
             2
         );
-        assert!(outline.score(&first) > 0.9 && outline.score(&second) > 0.9);
-        assert!(outline.score(&other) < 0.15);
-        assert!(CoarseSubspace::from_bytes(&outline.to_bytes()) == Some(outline));
+        assert!(subspace.score(&first) > 0.9 && subspace.score(&second) > 0.9);
+        assert!(subspace.score(&other) < 0.15);
+        assert!(CoarseSubspace::from_bytes(&subspace.to_bytes()) == Some(subspace));
     }
 }

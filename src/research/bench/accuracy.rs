@@ -1,108 +1,116 @@
 //! Whether recognition stays right when the gallery grows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::{Accuracy, Bench, id};
-use crate::face::Face;
-use crate::gallery::PersonId;
-use crate::matching::GalleryIndex;
-use crate::matching::{Code, Index, Lead, Probe, Recognition, Template, compare, threshold};
+use super::{Accuracy, Bench};
+use crate::capture::{Photo, Purpose};
+use crate::matching::{Comparison, Index, Probe, Search, Shortlist, Template, Unusable};
 use crate::picture::Plane;
-use crate::research::trial::Movement;
-use crate::research::{Count, ResearchError, Trial};
+use crate::research::{Count, Movement, ResearchError, Trial};
+
+/// A trial, and whether its person was on the shortlist, if an exhaustive search might find them.
+type Outcome = (Trial, Option<bool>);
 
 impl Bench<'_> {
     /// Every moved probe, as enrolled and as a stranger, among the originals and among everyone.
-    pub fn accuracy(
-        &self,
-        index: &GalleryIndex,
-        done: impl Fn() + Sync,
-    ) -> Result<Accuracy, ResearchError> {
-        let mut few = Index::new();
-        for (id, &person) in self
-            .places
-            .iter()
-            .filter(|(_, person)| **person < self.crowd.originals.len())
-        {
-            few.insert(id.clone(), Code::build(&self.crowd.pictures(person))?);
+    pub fn accuracy(&self, done: impl Fn() + Sync) -> Result<Accuracy, ResearchError> {
+        let originals = self.crowd.originals.len().min(self.people);
+        let (few, all) = (self.index_of(originals)?, self.index_of(self.people)?);
+        let (mut among_few, mut among_all) = (Vec::new(), Vec::new());
+        let mut number = 0;
+        for (person, original) in self.crowd.originals[..originals].iter().enumerate() {
+            let probe = |(nth, (crop, _)): (usize, &(Plane, _))| {
+                let moved = Movement::SEATING.apply(&crop.to_gray().into(), number + nth);
+                let photo = Photo::of(moved, Purpose::Recognize, true, self.matcher.finder())?;
+                self.matcher
+                    .probe(&photo.pixels, &photo.light, &photo.face)
+                    .inspect(|_| done())
+            };
+            let probes: Result<Vec<Probe>, Unusable> =
+                original.probes.par_iter().enumerate().map(probe).collect();
+            let probes = probes?;
+            number += probes.len();
+            among_few.extend(
+                self.outcomes(&few, person, &probes)?
+                    .into_iter()
+                    .map(|outcome| outcome.0),
+            );
+            among_all.extend(self.outcomes(&all, person, &probes)?);
         }
-        let (among_few, among_all) = (
-            self.trials(few.clone(), &done)?,
-            self.trials(index.index().clone(), &done)?,
-        );
+        let (among_all, kept): (Vec<Trial>, Vec<Option<bool>>) = among_all.into_iter().unzip();
         let wrong = |trial: &Trial| trial.own_score.is_none();
         Ok(Accuracy {
-            originals: few.len(),
+            originals,
             wrong_among_originals: Count::among(&among_few, wrong),
             wrong: Count::among(&among_all, wrong),
             enrolled_not_matched: Count::among(&among_all, |trial| !trial.matched),
-            strangers_matched: Count::among(&among_all, |trial| trial.stranger_matched),
+            strangers_matched: Count::among(&among_all, Trial::stranger_matched),
+            shortlisted: Count::among(kept.into_iter().flatten(), |kept| kept),
+            padding: self
+                .padding
+                .as_ref()
+                .map(|padding| padding.tails())
+                .unwrap_or_default(),
         })
     }
 
-    fn trials(
-        &self,
-        mut index: Index<PersonId>,
-        done: &(impl Fn() + Sync),
-    ) -> Result<Vec<Trial>, ResearchError> {
-        let mut trials = Vec::new();
-        for probes in self.probes().chunk_by(|a, b| a.0 == b.0) {
-            let (person, first) = (probes[0].0, trials.len());
-            let id = id(self.crowd, person)?;
-            let moved = |(number, (_, (crop, _))): (usize, &(usize, &(Plane, _)))| {
-                let moved = Movement::SEATING.apply(crop, first + number);
-                Probe::new(&moved, &Face::of_crop(&moved))
-            };
-            let probes = probes
-                .par_iter()
-                .enumerate()
-                .map(moved)
-                .collect::<Result<Vec<_>, _>>()?;
-            let enrolled = self.recognize(&index, &probes)?;
-            index.remove(&id);
-            let strangers = self.recognize(&index, &probes)?;
-            index.insert(id.clone(), Code::build(&self.crowd.pictures(person))?);
-            trials.extend(
-                enrolled
-                    .iter()
-                    .zip(&strangers)
-                    .map(|(enrolled, stranger)| Trial::new(&id, enrolled, stranger))
-                    .inspect(|_| done()),
-            );
-        }
-        Ok(trials)
+    fn index_of(&self, people: usize) -> Result<Index<usize>, Unusable> {
+        let codes: Result<Vec<_>, _> = (0..people)
+            .into_par_iter()
+            .map(|person| self.code(person))
+            .collect();
+        let mut index = Index::new();
+        codes?
+            .into_iter()
+            .enumerate()
+            .for_each(|(person, code)| index.insert(person, vec![code]));
+        Ok(index)
     }
 
     /// One person's probes bring up much the same people, whose templates are built once.
-    fn recognize(
+    fn outcomes(
         &self,
-        index: &Index<PersonId>,
+        index: &Index<usize>,
+        person: usize,
         probes: &[Probe],
-    ) -> Result<Vec<Recognition<PersonId>>, ResearchError> {
-        let shortlists: Vec<_> = probes
-            .par_iter()
-            .map(|probe| index.shortlist(probe, None))
-            .collect();
-        let wanted: HashMap<&PersonId, usize> = shortlists
+    ) -> Result<Vec<Outcome>, Unusable> {
+        let searches = [(None, None), (None, Some(&person)), (Some(&person), None)];
+        let shortlists = |probe| {
+            searches.map(|(claimed, without)| index.shortlist(probe, Search { claimed, without }))
+        };
+        let shortlists: Vec<_> = probes.par_iter().map(shortlists).collect();
+        let wanted: HashSet<usize> = shortlists
             .iter()
             .flatten()
-            .filter_map(|lead| Some((&lead.key, *self.places.get(&lead.key)?)))
+            .flat_map(|list| list.keys.clone())
             .collect();
-        let (crowd, threshold) = (self.crowd, threshold(self.false_match_rate, index.len()));
-        let build = |(id, person)| Ok((id, Template::build(&crowd.pictures(person))?));
-        let templates = wanted
+        let build = |person| Ok((person, [self.template(person)?]));
+        let templates: HashMap<usize, [Template; 1]> = wanted
             .into_par_iter()
             .map(build)
-            .collect::<Result<HashMap<_, _>, ResearchError>>()?;
-        let recognize = |(probe, leads): (&Probe, &Vec<Lead<PersonId>>)| {
-            let shortlist: Vec<_> = leads
-                .iter()
-                .filter_map(|lead| Some((lead.clone(), templates.get(&lead.key)?)))
-                .collect();
-            Recognition::new(compare(probe, &shortlist), threshold)
+            .collect::<Result<_, Unusable>>()?;
+
+        let rate = self.matcher.false_match_rate;
+        let outcome = |(probe, [enrolled, stranger, forced]): (&Probe, [Shortlist<usize>; 3])| {
+            let compare = |shortlist: Shortlist<usize>| -> Comparison<usize> {
+                let templates: Vec<_> = shortlist.keys.iter().map(|key| &templates[key]).collect();
+                self.matcher.compare(probe, shortlist, &templates)
+            };
+            let is_kept = enrolled.keys.contains(&person);
+            let trial = Trial::new(
+                person,
+                &compare(enrolled).identification(rate),
+                compare(stranger).identification(rate),
+            );
+            // An exhaustive search can find only someone who beats all who are on the shortlist.
+            let is_first = match is_kept {
+                true => trial.own_score.is_some(),
+                false => compare(forced).identification(rate).candidates[0].key == person,
+            };
+            (trial, is_first.then_some(is_kept))
         };
-        Ok(probes.par_iter().zip(&shortlists).map(recognize).collect())
+        Ok(probes.par_iter().zip(shortlists).map(outcome).collect())
     }
 }

@@ -113,6 +113,15 @@ impl Crowd {
         )
     }
 
+    /// The place of the person with this name.
+    pub fn place(&self, name: &str) -> Option<usize> {
+        let original = self
+            .originals
+            .iter()
+            .position(|original| original.name == name);
+        original.or_else(|| name.strip_prefix("invented-")?.parse().ok())
+    }
+
     pub fn pictures(&self, person: usize) -> Vec<Plane> {
         self.originals.get(person).map_or_else(
             || self.invent(person as u64),

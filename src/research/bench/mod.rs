@@ -3,99 +3,106 @@
 mod accuracy;
 mod crowd;
 mod frames;
+mod padding;
 mod references;
 mod report;
 mod timing;
 
-use std::collections::HashMap;
-
 use rayon::prelude::*;
 
 pub use crowd::Crowd;
+pub use padding::Padding;
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
-use crate::gallery::{Capture, Gallery, LitPicture, Model, PersonId, Record};
-use crate::matching::{Code, TEMPLATE_VERSION, Template};
-use crate::picture::Plane;
-use crate::rig::Direction;
+use crate::gallery::{Capture, Gallery, LitPicture, Model, Record};
+use crate::matching::{Code, Matcher, Template, Unusable};
 
-/// People saved in one transaction.
-const BATCH: usize = 500;
+/// People saved in one transaction: whole, and with only a code.
+const WHOLE_BATCH: usize = 500;
+const CODE_BATCH: usize = 20_000;
 
 pub struct Bench<'a> {
-    crowd: &'a Crowd,
-    gallery: Gallery,
-    false_match_rate: f32,
-    /// Each person's place in the crowd.
-    places: HashMap<PersonId, usize>,
+    pub crowd: &'a Crowd,
+    /// Present if the matcher has the embedding.
+    pub padding: Option<Padding>,
+    pub matcher: Matcher,
+    /// How many of the crowd are enrolled.
+    pub people: usize,
     /// Whether everyone's whole record is stored. If not, a template is made when first shortlisted.
-    whole: bool,
+    pub whole: bool,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(crowd: &'a Crowd, gallery: Gallery, false_match_rate: f32, whole: bool) -> Self {
-        Self {
-            crowd,
-            gallery,
-            false_match_rate,
-            places: HashMap::new(),
-            whole,
-        }
-    }
-
-    /// Saves the first `people` of the crowd, calling `done` after each.
-    pub fn enroll(&mut self, people: usize, done: impl Fn() + Sync) -> Result<(), ResearchError> {
-        let (crowd, whole) = (self.crowd, self.whole);
-        for first in (0..people).step_by(BATCH) {
-            let batch = first..people.min(first + BATCH);
-            let records = batch
-                .clone()
-                .into_par_iter()
-                .map(|person| record(crowd, person, whole).inspect(|_| done()));
-            let records = records.collect::<Result<Vec<_>, _>>()?;
-            self.gallery.save_batch(&records)?;
-            self.places
-                .extend(records.into_iter().map(|record| record.id).zip(batch));
+impl Bench<'_> {
+    /// Saves everyone, calling `done` with the number in each batch.
+    pub fn enroll(&self, gallery: &mut Gallery, done: impl Fn(usize)) -> Result<(), ResearchError> {
+        let size = if self.whole { WHOLE_BATCH } else { CODE_BATCH };
+        for first in (0..self.people).step_by(size) {
+            let batch = (first..self.people.min(first + size)).into_par_iter();
+            let records: Vec<Record> = batch
+                .map(|person| self.record(person))
+                .collect::<Result<_, _>>()?;
+            gallery.save_batch(&records)?;
+            done(records.len());
         }
         Ok(())
     }
 
-    /// The probes, each with its person's place in the crowd.
-    pub fn probes(&self) -> Vec<(usize, &'a (Plane, Direction))> {
-        let enrolled = self
-            .crowd
-            .originals
-            .iter()
-            .take(self.places.len())
-            .enumerate();
-        enrolled
-            .flat_map(|(person, original)| original.probes.iter().map(move |probe| (person, probe)))
+    fn record(&self, person: usize) -> Result<Record, ResearchError> {
+        let (pictures, model) = match self.whole {
+            true => (
+                self.pictures(person),
+                self.matcher.model(&self.template(person)?),
+            ),
+            false => {
+                let (version, code) = (self.matcher.version(), self.code(person)?.to_bytes());
+                (
+                    Vec::new(),
+                    Model {
+                        version,
+                        code,
+                        template: Vec::new(),
+                    },
+                )
+            }
+        };
+        let mut record = Record::new(
+            self.crowd.name(person).parse()?,
+            Capture::Files,
+            pictures,
+            model,
+        );
+        record.details.notes.push("made by the benchmark".into());
+        Ok(record)
+    }
+
+    fn pictures(&self, person: usize) -> Vec<LitPicture> {
+        let pictures = self.crowd.pictures(person).into_iter();
+        pictures
+            .map(|plane| LitPicture { plane, light: None })
             .collect()
     }
-}
 
-fn id(crowd: &Crowd, person: usize) -> Result<PersonId, ResearchError> {
-    Ok(crowd.name(person).parse()?)
-}
-
-fn record(crowd: &Crowd, person: usize, whole: bool) -> Result<Record, ResearchError> {
-    let mut pictures = crowd.pictures(person);
-    let model = if whole {
-        Model::from(&Template::build(&pictures)?)
-    } else {
-        let code = Code::build(&std::mem::take(&mut pictures))?.to_bytes();
-        Model {
-            version: TEMPLATE_VERSION,
-            template: Vec::new(),
-            code,
+    fn template(&self, person: usize) -> Result<Template, Unusable> {
+        match self.padding_for(person) {
+            Some(padding) => Matcher::template_with(
+                &self.crowd.pictures(person),
+                padding.embedding(person as u64),
+            ),
+            None => self.matcher.template(&self.pictures(person), None),
         }
-    };
-    let pictures = pictures
-        .into_iter()
-        .map(|plane| LitPicture { plane, light: None })
-        .collect();
-    let mut record = Record::new(id(crowd, person)?, Capture::Files, pictures, model);
-    record.details.notes.push("made by the benchmark".into());
-    Ok(record)
+    }
+
+    fn code(&self, person: usize) -> Result<Code, Unusable> {
+        match self.padding_for(person) {
+            Some(padding) => Ok(Code::of(&padding.embedding(person as u64))),
+            None => Ok(self.template(person)?.code()),
+        }
+    }
+
+    fn padding_for(&self, person: usize) -> Option<&Padding> {
+        self.padding
+            .as_ref()
+            .filter(|_| person >= self.crowd.originals.len())
+    }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::padding::Tail;
 use super::references::References;
 use super::timing::{Run, STAGES};
 use crate::research::Count;
@@ -106,7 +107,7 @@ impl fmt::Display for Speed {
         )?;
         let resident = self
             .resident_bytes_per_person
-            .map(|bytes| format!("   {:.1} KB resident a person", bytes as f64 / 1e3));
+            .map(|bytes| format!("   {bytes} bytes resident a person"));
         row(
             "opening the gallery",
             self.open_ms,
@@ -122,6 +123,10 @@ pub struct Accuracy {
     pub wrong: Count,
     pub enrolled_not_matched: Count,
     pub strangers_matched: Count,
+    /// Of the probes that an exhaustive search might get right, those whose person was shortlisted.
+    pub shortlisted: Count,
+    /// Empty without real people to compare the padding with.
+    pub padding: Vec<Tail>,
 }
 
 impl fmt::Display for Accuracy {
@@ -134,7 +139,20 @@ impl fmt::Display for Accuracy {
         )?;
         row("wrong among everyone", self.wrong)?;
         row("enrolled not matched", self.enrolled_not_matched)?;
-        row("strangers matched", self.strangers_matched)
+        row("strangers matched", self.strangers_matched)?;
+        row("kept by the shortlist", self.shortlisted)?;
+        for Tail {
+            share,
+            real,
+            invented,
+        } in &self.padding
+        {
+            writeln!(
+                f,
+                "  {share} of strangers' cosines exceed {real:.3} among real people, and {invented:.3} with the padding"
+            )?;
+        }
+        Ok(())
     }
 }
 

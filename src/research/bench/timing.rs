@@ -7,13 +7,11 @@ use rayon::prelude::*;
 
 use super::references::{References, median_time};
 use super::{Bench, Speed, frames};
-use crate::face::{Face, Finder, window};
-use crate::gallery::{Gallery, Model, PersonId};
-use crate::matching::GalleryIndex;
-use crate::matching::{Index, Probe, Recognition, Template, compare, threshold};
+use crate::face::window;
+use crate::gallery::{Gallery, PersonId};
+use crate::matching::{GalleryIndex, Search};
 use crate::picture::ToneCurve;
-use crate::research::ResearchError;
-use crate::research::trial::Movement;
+use crate::research::{Movement, ResearchError};
 
 const FRAMES: usize = 60;
 pub const STAGES: [&str; 6] = [
@@ -44,50 +42,53 @@ impl Run {
 
 impl Bench<'_> {
     /// Opens the gallery as a booth does, and times frames from the camera to the decision.
-    pub fn speed(&mut self, finder: &Finder) -> Result<(Speed, GalleryIndex), ResearchError> {
+    pub fn speed(
+        &self,
+        gallery: &mut Gallery,
+        frames: &[(RgbImage, usize)],
+    ) -> Result<Speed, ResearchError> {
         let (before, start) = (resident_bytes(), Instant::now());
-        let mut index = GalleryIndex::new(&crate::matching::Matcher::new(
-            Finder::guided(),
-            self.false_match_rate,
-        ));
-        index.refresh(&mut Gallery::new(self.gallery.address().clone()))?;
-        let (opening, resident) = (
-            start.elapsed(),
-            resident_bytes()
-                .zip(before)
-                .map(|(now, before)| now.saturating_sub(before)),
-        );
+        let mut index = GalleryIndex::new(&self.matcher);
+        index.refresh(&mut Gallery::new(gallery.address().clone()))?;
+        let opening = start.elapsed();
+        let resident = resident_bytes()
+            .zip(before)
+            .map(|(now, before)| now.saturating_sub(before));
 
-        let frames = self.frames();
         let mut runs = Vec::new();
         // The first pass only brings the shortlisted templates into the gallery.
         for timed in [false, true] {
             runs.clear();
-            for (frame, person) in &frames {
-                runs.push(self.run(frame, *person, finder, index.index(), timed)?);
+            for (frame, person) in frames {
+                runs.push(self.run(gallery, &index, frame, *person, timed)?);
             }
         }
-        let crop = &self.crowd.originals[0].enrollment[0];
-        let probe = Probe::new(crop, &Face::of_crop(crop))?;
-        let (scan, mut bytes) = (index.index().scanner(&probe), 0);
-        let scanning = median_time(|| bytes = scan());
-        drop(scan);
-        let references = References::measure(index.len());
-        Ok((
-            Speed::new(
-                index.len(),
-                &runs,
-                opening,
-                resident,
-                (bytes, scanning),
-                &references,
-            ),
-            index,
+        let probe = self
+            .matcher
+            .probe_of(&self.template(0)?, &self.crowd.originals[0].enrollment[0])?;
+        let scanning = median_time(|| {
+            drop(std::hint::black_box(
+                index.index().shortlist(&probe, Search::default()),
+            ))
+        });
+        let scan = (index.index().size_in_bytes(), scanning);
+        Ok(Speed::new(
+            index.len(),
+            &runs,
+            opening,
+            resident,
+            scan,
+            &References::measure(index.len()),
         ))
     }
 
-    fn frames(&self) -> Vec<(RgbImage, usize)> {
-        let (probes, sitter) = (self.probes(), frames::GeneratedFace::new());
+    /// The frames to time, each with the place of the person in it.
+    pub fn frames(&self) -> Vec<(RgbImage, usize)> {
+        let enrolled = self.crowd.originals.iter().take(self.people).enumerate();
+        let probes: Vec<_> = enrolled
+            .flat_map(|(person, one)| one.probes.iter().map(move |probe| (person, probe)))
+            .collect();
+        let sitter = frames::GeneratedFace::new();
         let frame = |number: usize| {
             let (person, (crop, light)) = probes[number * probes.len() / FRAMES];
             (
@@ -103,41 +104,54 @@ impl Bench<'_> {
     }
 
     fn run(
-        &mut self,
+        &self,
+        gallery: &mut Gallery,
+        index: &GalleryIndex,
         frame: &RgbImage,
         person: usize,
-        finder: &Finder,
-        index: &Index<PersonId>,
         timed: bool,
     ) -> Result<Run, ResearchError> {
-        let curve = ToneCurve::gamma(frames::GAMMA, 0.0);
+        let (matcher, curve) = (&self.matcher, ToneCurve::gamma(frames::GAMMA, 0.0));
         let mut run = Run {
             laps: Vec::new(),
             last: Instant::now(),
             detected: false,
             matched: false,
         };
-        let picture = run.lap(curve.linearize(frame));
-        let Ok(face) = run.lap(finder.find(&picture)) else {
+        let light = run.lap(curve.linearize(frame));
+        let Ok(face) = run.lap(matcher.finder().find(&light)) else {
             return Ok(run);
         };
-        let probe = run.lap(Probe::new(&picture, &face)?);
-        let leads = run.lap(index.shortlist(&probe, None));
-        for lead in leads.iter().filter(|_| !timed && !self.whole) {
-            let template = Template::build(&self.crowd.pictures(self.places[&lead.key]))?;
-            self.gallery
-                .rebuild(&lead.key, |_| Some(Model::from(&template)))?;
+        let probe = run.lap(matcher.probe(frame, &light, &face)?);
+        let shortlist = run.lap(index.index().shortlist(&probe, Search::default()));
+        if !timed && !self.whole {
+            self.store_templates(gallery, &shortlist.keys)?;
         }
-        let shortlist = run.lap(self.gallery.templates(leads)?);
-        let recognition = run.lap(Recognition::new(
-            compare(&probe, &shortlist),
-            threshold(self.false_match_rate, index.len()),
-        ));
+        let templates = run.lap(index.templates(gallery, &shortlist.keys)?);
+        let found = run.lap(
+            matcher
+                .compare(&probe, shortlist, &templates)
+                .identification(matcher.false_match_rate),
+        );
         run.detected = face.landmarks.is_some();
-        run.matched = recognition
+        run.matched = found
             .matched()
-            .is_some_and(|id| self.places.get(id) == Some(&person));
+            .is_some_and(|id| self.crowd.place(id.as_str()) == Some(person));
         Ok(run)
+    }
+
+    fn store_templates(
+        &self,
+        gallery: &mut Gallery,
+        ids: &[PersonId],
+    ) -> Result<(), ResearchError> {
+        for id in ids {
+            if let Some(person) = self.crowd.place(id.as_str()) {
+                let model = self.matcher.model(&self.template(person)?);
+                gallery.rebuild(id, |_| Some(model.clone()))?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::methods::{LAST_TESTED_SUBSET, LAST_TRAINING_SUBSET};
 use super::subject::{Answer, ask, enroll, questions, rendered};
 use super::{Result, Subject, count};
-use crate::matching::Method;
+use crate::matching::{MethodGallery, PaperMethod};
 use crate::picture::Plane;
+use crate::research::Count;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
-use crate::research::{Count, Matcher};
 use crate::rig::{Channel, Rig};
 use crate::shape::Shadows;
 
@@ -78,18 +78,11 @@ impl Figure {
         };
         let drawn = sitters.par_iter().map(render).collect::<Result<Vec<_>>>()?;
         let answers = |method, sweeps: &[Vec<Plane>], choices: &[Vec<usize>], asked: &[_]| {
-            let matchers = choices
-                .iter()
-                .map(|chosen| matcher(method, sweeps, chosen, rig));
-            ask(
-                &matchers.collect::<Result<Vec<_>>>()?,
-                sitters.len(),
-                asked,
-                progress,
-            )
+            let matchers = choices.iter().map(|chosen| matcher(method, sweeps, chosen));
+            ask(&matchers.collect::<Vec<_>>(), asked, progress)
         };
         let errors = |choices: &[Vec<usize>], asked: &[_]| -> Result<Vec<Errors>> {
-            let paper = answers(Some(Method::NinePoints), &real, choices, asked)?;
+            let paper = answers(Some(PaperMethod::NinePoints), &real, choices, asked)?;
             let default = answers(None, &real, choices, &sample(asked))?;
             let of_choice = |nth| Errors {
                 real_9pl_wrong: wrong(&paper, nth),
@@ -102,7 +95,7 @@ impl Figure {
         let firsts: Vec<Vec<usize>> = (1..=lights.len())
             .map(|count| (0..count).collect())
             .collect();
-        let from_shape = answers(Some(Method::NinePoints), &drawn, &firsts, &near)?;
+        let from_shape = answers(Some(PaperMethod::NinePoints), &drawn, &firsts, &near)?;
         let first_lights = errors(&firsts, &near)?
             .into_iter()
             .enumerate()
@@ -146,7 +139,7 @@ impl Figure {
         let curves = [
             curve("9PL, rendered", |row| row.rendered_9pl_wrong),
             curve("9PL, real", |row| row.errors.real_9pl_wrong),
-            curve("ninelight's default", |row| row.errors.default_wrong),
+            curve("ninelight's subspace", |row| row.errors.default_wrong),
         ];
         let worst = curves
             .iter()
@@ -173,15 +166,12 @@ impl Figure {
 
 /// Enrolls everyone from the `chosen` pictures of their sweep.
 fn matcher(
-    method: Option<Method>,
+    method: Option<PaperMethod>,
     sweeps: &[Vec<Plane>],
     chosen: &[usize],
-    rig: &Rig,
-) -> Result<Matcher> {
+) -> MethodGallery<usize> {
     let part = |sweep: &Vec<Plane>| chosen.iter().map(|&light| sweep[light].clone()).collect();
-    let mut matcher = enroll(method, &sweeps.iter().map(part).collect::<Vec<_>>())?;
-    matcher.false_match_rate = rig.recognition.false_match_rate;
-    Ok(matcher)
+    enroll(method, &sweeps.iter().map(part).collect::<Vec<_>>())
 }
 
 fn wrong(answers: &[Vec<Answer>], matcher: usize) -> Count {

@@ -11,7 +11,7 @@ use super::baselines::{
 use super::cone::Cone;
 use super::subject::{Question, ask, enroll, halved, questions, rendered};
 use super::{Result, Subject, best, count};
-use crate::matching::Method;
+use crate::matching::PaperMethod;
 use crate::picture::Plane;
 use crate::research::Count;
 use crate::rig::Rig;
@@ -87,7 +87,7 @@ pub fn table(sitters: &[Subject], progress: &ProgressBar) -> Result<Vec<Row>> {
         .par_iter()
         .map(|s| s.sweep(&lights))
         .collect::<Result<Vec<_>>>()?;
-    let subspace = Some(Method::NinePoints);
+    let subspace = Some(PaperMethod::NinePoints);
     let paper = Some([0.0, 0.0, 2.8]);
     let from_shape = [
         ("harmonic subspace", None, subspace, &harmonic),
@@ -95,18 +95,13 @@ pub fn table(sitters: &[Subject], progress: &ProgressBar) -> Result<Vec<Row>> {
     ];
     let from_sweep = [
         ("9PL, real", paper, subspace, &real),
-        ("ninelight's default", None, None, &real),
+        ("ninelight's subspace", None, None, &real),
     ];
     for (methods, asked) in [(from_shape, &all), (from_sweep, &unseen)] {
         let matchers = methods
             .iter()
             .map(|&(_, _, method, people)| enroll(method, people));
-        let answers = ask(
-            &matchers.collect::<Result<Vec<_>>>()?,
-            sitters.len(),
-            asked,
-            progress,
-        )?;
+        let answers = ask(&matchers.collect::<Vec<_>>(), asked, progress)?;
         for (nth, (name, paper, ..)) in methods.into_iter().enumerate() {
             rows.push(Row::new(
                 name,

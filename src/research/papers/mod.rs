@@ -19,7 +19,6 @@ use std::path::PathBuf;
 pub use subject::Subject;
 
 use super::plot::PlotError;
-use crate::matching::Unusable;
 use crate::picture::PictureError;
 use crate::shape::ShapeError;
 
@@ -43,8 +42,6 @@ pub enum PapersError {
     NoGalleryFlash(PathBuf),
     #[error("cannot recover the shape of {0}: {1}; add their other pictures, or leave them out")]
     NoShape(String, ShapeError),
-    #[error("someone cannot be enrolled: {0}")]
-    Blank(Unusable),
     #[error("{kept} lights are to stay, but only {count} are wanted; keep fewer or ask for more")]
     TooManyKept { kept: usize, count: usize },
     #[error("only {0} candidate directions are left for {1} new lights; avoid less of the dome")]

@@ -5,11 +5,12 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{PapersError, Result};
-use crate::face::{Face, window};
-use crate::matching::{Method, Probe};
+use crate::face::{Finder, window};
+use crate::gallery::LitPicture;
+use crate::matching::{Matcher, MethodGallery, PaperMethod};
 use crate::picture::Plane;
-use crate::research::Matcher;
 use crate::rig::Direction;
+use crate::rig::RecognitionSettings;
 use crate::shape::{Shadows, Surface};
 use crate::yale_b;
 
@@ -73,8 +74,26 @@ pub fn rendered(surface: &Surface, lights: &[Direction], shadows: Shadows) -> Ve
         .collect()
 }
 
-pub fn enroll(method: Option<Method>, people: &[Vec<Plane>]) -> Result<Matcher> {
-    Matcher::enroll(method, people).map_err(PapersError::Blank)
+/// By a paper's method, or else by ninelight's subspace, which is what the papers compare with.
+pub fn enroll(method: Option<PaperMethod>, people: &[Vec<Plane>]) -> MethodGallery<usize> {
+    let unlit = |plane: &Plane| LitPicture {
+        plane: plane.clone(),
+        light: None,
+    };
+    let people = people
+        .iter()
+        .enumerate()
+        .map(|(person, crops)| (person, crops.iter().map(unlit).collect(), None));
+    let mut gallery = MethodGallery::new(method, &subspace_matcher());
+    gallery.enroll(people.collect());
+    gallery
+}
+
+fn subspace_matcher() -> Matcher {
+    Matcher::subspace_only(
+        Finder::guided(),
+        RecognitionSettings::default().false_match_rate,
+    )
 }
 
 /// One real picture to recognize, and whose it is.
@@ -110,20 +129,19 @@ pub fn questions<'a>(sitters: &'a [Subject], rigs: &[&[Direction]]) -> Vec<Quest
     sitters.iter().enumerate().flat_map(of_person).collect()
 }
 
-/// For each question, each matcher's answer. All hold the same number of `people`.
+/// For each question, each matcher's answer.
 pub fn ask(
-    matchers: &[Matcher],
-    people: usize,
+    matchers: &[MethodGallery<usize>],
     questions: &[Question],
     progress: &indicatif::ProgressBar,
 ) -> Result<Vec<Vec<Answer>>> {
     let answers = |question: &Question| {
         let picture = question.flash.picture()?;
-        let probe = Probe::new(&picture, &Face::of_crop(&picture)).ok();
-        let answer = |matcher: &Matcher| {
+        let probe = subspace_matcher().probe_of_crop(&picture).ok();
+        let answer = |matcher: &MethodGallery<usize>| {
             let found = probe
                 .as_ref()
-                .map(|probe| matcher.identify_among(probe, 0..people));
+                .map(|probe| matcher.identify(probe, |_| true));
             let first = found.as_ref().and_then(|found| found.candidates.first());
             Answer {
                 wrong: first.is_none_or(|first| first.key != question.person),

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::face::window;
+use crate::matching::{Matcher, MemoryGallery, Search};
 use crate::picture::{Plane, Point, Warp};
-use crate::research::Matcher;
 use crate::rig::{Direction, Rig};
 
 fn frontal(head: Head) -> Plane {
@@ -106,12 +106,22 @@ fn a_light_at_the_pictures_left_lights_that_cheek() {
 fn the_enrolled_are_matched_under_new_light_and_strangers_are_not() {
     let faces: Vec<Bust> = (0..24).map(|seed| Head::generate(seed).face(1.0)).collect();
     let lights = Rig::built_in().directions();
-    let sweep = |face: &Bust| lights.iter().map(|&light| face.crop(light)).collect();
-    let matcher =
-        Matcher::enroll(None, &faces[..12].iter().map(sweep).collect::<Vec<_>>()).unwrap();
+    let matcher = Matcher::subspace_only(crate::face::Finder::guided(), 0.01);
+    let mut gallery = MemoryGallery::new(matcher.clone());
+    for (person, face) in faces[..12].iter().enumerate() {
+        let lit = |&light| crate::gallery::LitPicture {
+            plane: face.crop(light),
+            light: Some(light),
+        };
+        let template = matcher.template(&lights.iter().map(lit).collect::<Vec<_>>(), None);
+        gallery.insert(person, [template.unwrap()].into());
+    }
     for (person, face) in faces.iter().enumerate() {
         let light = Direction::from_polar(35.0, 100.0 * person as f32);
-        let found = matcher.identify(&face.crop(light)).unwrap();
+        let probe = matcher.probe_of_crop(&face.crop(light)).unwrap();
+        let found = gallery
+            .compare(&probe, Search::default())
+            .identification(0.01);
         assert_eq!(found.matched(), (person < 12).then_some(&person));
     }
 }
@@ -125,7 +135,7 @@ mod real_data {
     fn a_detector_trained_on_real_faces_finds_generated_ones_where_they_sit() {
         let model = "../shared/data/models/face_detection_yunet_2023mar.onnx";
         let model = std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(model));
-        let finder = Finder::with_detector(Detector::new(model.unwrap()).unwrap());
+        let finder = Finder::with_detector(Detector::new(&model.unwrap()).unwrap());
         let pose = guide(640, 480);
         for seed in 0..10 {
             let (head_covering, glasses) = (seed == 8, (seed == 9).then_some(Glasses::Clear));

@@ -27,8 +27,8 @@ pub struct MeanFace {
 
 impl MeanFace {
     pub fn get() -> &'static Self {
-        static MANNEQUIN: LazyLock<MeanFace> = LazyLock::new(|| MeanFace::new(&pictures()));
-        &MANNEQUIN
+        static MEAN_FACE: LazyLock<MeanFace> = LazyLock::new(|| MeanFace::new(&pictures()));
+        &MEAN_FACE
     }
 
     /// A guess at how a face in an evenly lit crop would look under a dome's lights.

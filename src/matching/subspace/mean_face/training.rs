@@ -1,4 +1,4 @@
-//! Averaging generated heads into the mannequin.
+//! Averaging generated heads into the mean face.
 //!
 //! After changing the heads, write `pictures.png` anew:
 //! `WRITE_TRAINED=1 cargo test --lib training -- --ignored`

@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::matching::{Method, PaperModel};
+use crate::matching::{PaperMethod, PaperModel};
 use crate::picture::Plane;
 use crate::research::Count;
 use crate::research::papers::subject::{halved, questions};
@@ -77,7 +77,7 @@ pub fn score_on_sitters(
 fn score(sweeps: &[Vec<Plane>], probes: &[(usize, Plane)], progress: &ProgressBar) -> Score {
     let models: Vec<_> = sweeps
         .par_iter()
-        .map(|sweep| PaperModel::new(Method::NinePoints, sweep))
+        .map(|sweep| PaperModel::new(PaperMethod::NinePoints, sweep))
         .collect();
     let trial = |(person, probe): &(usize, Plane)| {
         let scores: Vec<f32> = models.iter().map(|model| model.score(probe)).collect();

@@ -1,0 +1,105 @@
+//! The embedding network, and how a camera's picture or a record's is shown to it.
+
+use image::{DynamicImage, RgbImage};
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::Embedding;
+use crate::face::{Chip, Face, Landmarks};
+use crate::network::{Input, Network};
+use crate::picture::Plane;
+
+/// Values in an embedding. SFace has 128, and the ArcFace family 512.
+const LENGTHS: std::ops::RangeInclusive<usize> = 64..=2048;
+
+/// Each measure of a view is harmless at the first value, and counts 1 at the second: the share of
+/// the chip outside the picture, the contrast between the face's shadows and its lit side, and
+/// the pixels between the eyes.
+const OUTSIDE: (f32, f32) = (0.15, 0.55);
+const CONTRAST: (f32, f32) = (0.55, 0.85);
+const EYE_DISTANCE: (f32, f32) = (36.0, 20.0);
+
+/// In a photo lit from the front, a face's median is about this share of its highlights.
+const USUAL_MEDIAN: f32 = 0.68;
+const CAMERA_GAMMA: f32 = 2.2;
+
+#[derive(Debug, thiserror::Error)]
+#[error("it is not a face embedding for 112x112 pictures ({0})")]
+pub struct EmbedderError(String);
+
+pub struct Embedder {
+    network: Network,
+    pub length: usize,
+    /// The start of the file's SHA-256.
+    pub fingerprint: u32,
+}
+
+impl Embedder {
+    /// Loads an ONNX network that takes one aligned RGB face, of 1x3x112x112.
+    pub fn new(onnx: &[u8]) -> Result<Self, EmbedderError> {
+        let network = Network::load(onnx, &[]).map_err(|cause| EmbedderError(cause.to_string()))?;
+        let side = Chip::SIDE;
+        let gray = Input {
+            width: side,
+            height: side,
+            pixels: vec![[0.5; 3]; side * side],
+        };
+        let output = network
+            .run(&gray)
+            .map_err(|cause| EmbedderError(cause.to_string()))?
+            .concat();
+        if !LENGTHS.contains(&output.len()) || output.iter().any(|value| !value.is_finite()) {
+            return Err(EmbedderError(format!("it gives {} values", output.len())));
+        }
+        let hash = Sha256::digest(onnx);
+        Ok(Self {
+            network,
+            length: output.len(),
+            fingerprint: u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]),
+        })
+    }
+
+    pub fn embed(&self, chip: &Chip) -> Embedding {
+        // SFace scales its own input. The ArcFace family takes -1 to 1.
+        let scaled = (!self.network.scales_its_input()).then(|| Input {
+            pixels: (chip.image.pixels.iter())
+                .map(|pixel| pixel.map(|value| value / 127.5 - 1.0))
+                .collect(),
+            ..chip.image
+        });
+        // It ran on loading at this size. Were it to fail now, zeros match no one.
+        let output = self.network.run(scaled.as_ref().unwrap_or(&chip.image));
+        let values = output.map_or(vec![0.0; self.length], |output| output.concat());
+        Embedding::new(values, degradation(chip))
+    }
+
+    /// The mean over face crops of one sitting under different lights, the frontal one first.
+    pub fn embed_crops(&self, crops: &[&Plane]) -> Embedding {
+        let landmarks = Landmarks::at(&Face::of_crop(crops[0]).pose);
+        let exponent = tone_exponent(crops[0]);
+        let embed = |crop: &&Plane| self.embed(&Chip::new(&as_photo(crop, exponent), &landmarks));
+        let each: Vec<Embedding> = crops.par_iter().map(embed).collect();
+        Embedding::mean(each.iter().map(|embedding| (1.0, embedding)))
+    }
+}
+
+/// A record's pictures are linear in light if they came from the dome, and not if from files. This
+/// power gives either a photo's tones.
+fn tone_exponent(frontal: &Plane) -> f32 {
+    let median = frontal.quantile(0.5) / frontal.quantile(0.95).max(f32::MIN_POSITIVE);
+    (USUAL_MEDIAN.ln() / median.clamp(0.01, 0.99).ln()).clamp(CAMERA_GAMMA.recip(), 1.0)
+}
+
+fn as_photo(crop: &Plane, exponent: f32) -> RgbImage {
+    let highlight = crop.quantile(0.95).max(f32::MIN_POSITIVE);
+    let toned = crop.map(|value| 0.8 * (value.max(0.0) / highlight).powf(exponent));
+    DynamicImage::from(toned.to_gray()).into_rgb8()
+}
+
+fn degradation(chip: &Chip) -> f32 {
+    let ramp = |value: f32, (from, to): (f32, f32)| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let face = chip.inner_face();
+    let contrast = 1.0 - face.quantile(0.25) / (face.quantile(0.75) + 1.0);
+    ramp(chip.outside, OUTSIDE).max(ramp(contrast, CONTRAST))
+        + ramp(chip.eye_distance(), EYE_DISTANCE)
+}

@@ -1,0 +1,134 @@
+//! Joining the two descriptors' similarities into one score, and the thresholds for it.
+//!
+//! The score is the embedding's cosine less what a stranger would get, plus a bonus for a clear
+//! subspace lead. A poor lead costs nothing: it says little about someone enrolled years ago.
+//! `docs/accuracy.md` says what the constants were tuned on.
+
+use super::subspace::Lead;
+use super::{Candidate, Parts, Probe, Recognition, Template};
+
+/// The cohort is this many nearest people, after the very nearest.
+pub const COHORT: usize = 20;
+/// The least cosine that a cohort member counts for, so that a small gallery lowers no threshold.
+const LEAST_COHORT: f32 = 0.22;
+/// The share of the cohort's mean cosine that is taken off.
+const COHORT_WEIGHT: f32 = 0.5;
+/// Taken off the cosine for each unit of the two views' mean degradation.
+const DEGRADATION_PENALTY: f32 = 0.15;
+/// Taken off for a covered face, as the same mask makes strangers alike.
+const COVERING_PENALTY: f32 = 0.12;
+
+/// The bonus is this much for each unit of lead above one that strangers often reach.
+const LEAD_WEIGHT: f32 = 0.5;
+const USUAL_LEAD: f32 = 0.15;
+/// A lead counts up to this many times that of the weaker half of the face.
+const HALF_TO_WHOLE: f32 = 3.0;
+
+/// One against one, the rate is that of a search among this many: 0.1% where that is 1%.
+const VERIFICATION_STRICTNESS: f32 = 10.0;
+
+/// How alike a probe and one enrollment are.
+pub struct Similarity {
+    /// The cosine, and the same less the penalties.
+    embedding: Option<(f32, f32)>,
+    lead: Option<Lead>,
+    is_covered: bool,
+}
+
+impl Similarity {
+    pub(super) fn new(probe: &Probe, template: &Template, lead: Option<Lead>) -> Self {
+        let is_covered = template.covering().is_some();
+        let embedding = probe.embedding.as_ref().zip(template.embeddings.as_ref());
+        let embedding = embedding.and_then(|(probe, enrolled)| {
+            let each = enrolled
+                .sweep
+                .iter()
+                .chain([&enrolled.portrait])
+                .map(|enrolled| {
+                    let cosine = probe.cosine(enrolled);
+                    let penalty = DEGRADATION_PENALTY * (probe.degradation + enrolled.degradation)
+                        / 2.0
+                        + if is_covered { COVERING_PENALTY } else { 0.0 };
+                    (cosine, cosine - penalty)
+                });
+            each.max_by(|a, b| a.1.total_cmp(&b.1))
+        });
+        Self {
+            embedding,
+            lead,
+            is_covered,
+        }
+    }
+
+    fn score(&self, cohort: f32) -> f32 {
+        let Some((_, cosine)) = self.embedding else {
+            return self.lead.map_or(0.0, |lead| lead.whole);
+        };
+        // The same mask or glasses on a stranger gives a lead in one half of the face alone.
+        let lead = self.lead.filter(|_| !self.is_covered);
+        let lead = lead.map_or(0.0, |lead| lead.whole.min(HALF_TO_WHOLE * lead.weaker_half));
+        cosine - COHORT_WEIGHT * cohort + LEAD_WEIGHT * (lead - USUAL_LEAD).max(0.0)
+    }
+}
+
+/// The cohort's mean cosine, from those of the nearest people, nearest first.
+pub fn cohort_level(nearest: impl Iterator<Item = f32>) -> f32 {
+    let cosines = nearest.skip(1).chain(std::iter::repeat(0.0)).take(COHORT);
+    cosines.map(|cosine| cosine.max(LEAST_COHORT)).sum::<f32>() / COHORT as f32
+}
+
+/// A probe's similarity to each enrollment on its shortlist.
+pub struct Comparison<K> {
+    pub(super) people: usize,
+    /// `None` without the embedding.
+    pub(super) cohort: Option<f32>,
+    pub(super) similarities: Vec<(K, Similarity)>,
+}
+
+impl<K: Clone + PartialEq> Comparison<K> {
+    /// One against many: at most `rate` of strangers are matched to anyone.
+    pub fn identification(&self, rate: f32) -> Recognition<K> {
+        let crowd = |from: f32| (self.people as f32 / from).max(1.0).log10();
+        let strictness = (0.01 / rate).log10();
+        // Strangers' best scores have an exponential tail. Both scores are relative to the nearest
+        // others, so a large gallery needs little allowance.
+        let threshold = match self.cohort {
+            Some(_) => 0.33 + 0.055 * strictness + 0.02 * crowd(300.0),
+            None => 0.42 + 0.16 * strictness + 0.02 * crowd(30.0),
+        };
+        Recognition::new(self.candidates(self.cohort.unwrap_or(0.0)), threshold)
+    }
+
+    /// One against one: at most a tenth of `rate` of impostors pass for `claimed`.
+    pub fn verification(&self, claimed: &K, rate: f32) -> Recognition<K> {
+        let strictness = (0.01 * VERIFICATION_STRICTNESS / rate).log10();
+        let threshold = match self.cohort {
+            Some(_) => 0.225 + 0.055 * strictness,
+            None => 0.42 + 0.16 * strictness,
+        };
+        // Who else is enrolled has no bearing on whether this is an impostor.
+        let mut candidates = self.candidates(LEAST_COHORT);
+        candidates.retain(|candidate| candidate.key == *claimed);
+        Recognition::new(candidates, threshold)
+    }
+
+    /// Each person once, by their best enrollment.
+    fn candidates(&self, cohort: f32) -> Vec<Candidate<K>> {
+        let candidate = |(key, similarity): &(K, Similarity)| Candidate {
+            key: key.clone(),
+            score: similarity.score(cohort),
+            parts: Parts {
+                embedding: similarity.embedding.map(|(cosine, _)| cosine),
+                subspace: similarity.lead.map(|lead| lead.whole),
+            },
+        };
+        let people = self.similarities.chunk_by(|a, b| a.0 == b.0);
+        let best = |person: &[(K, Similarity)]| {
+            person
+                .iter()
+                .map(candidate)
+                .max_by(|a, b| a.score.total_cmp(&b.score))
+        };
+        people.filter_map(best).collect()
+    }
+}
