@@ -11,7 +11,7 @@ use super::messages::{Event, OnFile, RecordsCommand};
 use crate::capture::{CaptureError, Setup};
 use crate::enrollment::EnrollRequest;
 use crate::enrollment::import;
-use crate::gallery::{Cursor, GalleryError, Person, PersonId, Query};
+use crate::gallery::{Directory, GalleryError, Page, PersonId, Query};
 use crate::matching::SharedIndex;
 use crate::runtime::off_runtime;
 
@@ -20,15 +20,12 @@ const REFRESH: Duration = Duration::from_millis(500);
 /// More than anyone scrolls through: past this, type more of the name.
 const MOST_LISTED: usize = 1000;
 
-/// Everyone's details as of a cursor, so that each letter of a search does not decrypt them again.
-type Listing = (Cursor, Vec<Person>);
-
 #[derive(Clone)]
 pub struct GalleryTask {
     setup: Arc<Setup>,
     index: SharedIndex,
     events: UnboundedSender<Event>,
-    listing: Arc<Mutex<Option<Listing>>>,
+    listing: Arc<Mutex<Option<Directory>>>,
     abandoned: CancellationToken,
 }
 
@@ -91,7 +88,7 @@ impl GalleryTask {
             }),
             RecordsCommand::Backup(path) => self.finish(move |gallery_task| {
                 let mut gallery = gallery_task.index.gallery();
-                let people = gallery.backup(&path, &|_, _| ())?;
+                let people = gallery.backup(&path, &|_, _| ())?.people;
                 Ok(format!(
                     "Backed up the gallery to {}, with {people} enrolled. It cannot be read without the key, {}: keep a copy of that too, elsewhere.",
                     path.display(),
@@ -108,7 +105,7 @@ impl GalleryTask {
     async fn save(self, request: EnrollRequest) {
         let away = |_: &GalleryError| self.send(Event::Waiting);
         let enroller = crate::enrollment::Enroller::new(&self.index);
-        let saving = enroller.submit(request, away);
+        let saving = enroller.submit(request, crate::enrollment::Patience::Attended, away);
         if let Some(verdict) = self.abandoned.run_until_cancelled(saving).await {
             self.send(Event::Decided(verdict.map_err(|error| error.to_string())));
         }
@@ -126,16 +123,10 @@ impl GalleryTask {
     }
 
     fn search(&self, query: String) -> Result<Event, GalleryError> {
-        let (cursor, _) = self.index.refresh()?;
         let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
-        let (_, everyone) = match &mut *listing {
-            Some(current) if current.0 == cursor => current,
-            stale => stale.insert((cursor, self.index.gallery().people()?)),
-        };
-        let words = Query::new(&query);
-        let mut matching = everyone.iter().filter(|person| words.matches(person));
-        let people: Vec<Person> = matching.by_ref().take(MOST_LISTED).cloned().collect();
-        let total = people.len() + matching.count();
+        let (directory, words) = (listing.get_or_insert_default(), Query::new(&query));
+        let Page { people, total, .. } =
+            directory.page(&mut self.index.gallery(), &words, 0, MOST_LISTED)?;
         Ok(Event::Found {
             query,
             people,

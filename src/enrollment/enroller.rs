@@ -1,88 +1,22 @@
-//! Decides whether an enrollment may be saved.
+//! Decides whether an enrollment may be saved, and saves it.
 
-use std::sync::Arc;
-use std::time::Duration;
+use tokio::time::Instant;
 
-use super::Applicant;
-use crate::capture::Capture;
-use crate::capture::checks::Finding;
+use super::patience::{Patience, RETRY};
+use super::request::{Applicant, EnrollRequest};
+use super::verdict::Verdict;
 use crate::gallery::{
-    Event, GalleryError, IfEnrolled, Person, PersonId, Portrait, Reason, Record, Saved,
+    CaseKind, Event, Gallery, GalleryError, IfEnrolled, Receipt, Record, Saved, Suspicion, Waiver,
 };
-use crate::matching::Probe;
-use crate::matching::{IndexedGallery, SharedIndex};
+use crate::matching::{IndexedGallery, Probe, SharedIndex};
 use crate::runtime::off_runtime;
 
-/// A false duplicate stops an honest applicant, so half as many are tolerated as false matches.
-/// Much stricter, and a second photo of the same person slips through.
-pub const DUPLICATE_STRICTNESS: f32 = 2.0;
-const RETRY: Duration = Duration::from_millis(500);
-
-/// An operator's word that a check should not stand.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Override {
-    pub reason: Reason,
-    /// The records that the operator has compared with the face, or `None` to cover any.
-    pub compared: Option<Vec<PersonId>>,
-}
-
-/// A capture on its way into the gallery. Submitting it twice saves it once.
-pub struct EnrollRequest {
-    record: Record,
-    probe: Arc<Probe>,
-    refusal: Option<Finding>,
-    replace: bool,
-    overridden: Option<Override>,
-    /// A save was sent, and no answer came.
-    in_doubt: bool,
-}
-
-impl EnrollRequest {
-    pub fn new(applicant: &Applicant, capture: &Capture, overridden: Option<Override>) -> Self {
-        Self {
-            record: record(
-                capture,
-                applicant,
-                overridden.as_ref().map(|o| o.reason.clone()),
-            ),
-            probe: Arc::clone(&capture.probe),
-            refusal: capture.refusal().filter(|_| overridden.is_none()),
-            replace: applicant.replace,
-            overridden,
-            in_doubt: false,
-        }
-    }
-
-    fn excuses(&self, id: &PersonId) -> bool {
-        let covers = |o: &Override| o.compared.as_ref().is_none_or(|ids| ids.contains(id));
-        self.overridden.as_ref().is_some_and(covers)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    /// Committed.
-    Saved {
-        replaced: bool,
-    },
-    Refused(Finding),
-    IdTaken,
-    /// The face is likely this other person's.
-    Duplicate {
-        person: Person,
-        score: f32,
-    },
-    /// The face is not that of the record it would replace.
-    NotVerified {
-        person: Person,
-        score: f32,
-    },
-}
+type Result<T> = std::result::Result<T, GalleryError>;
 
 /// Applies the rules, and saves what passes them.
 #[derive(Clone)]
 pub struct Enroller {
-    index: SharedIndex,
+    pub(super) index: SharedIndex,
 }
 
 impl Enroller {
@@ -92,26 +26,56 @@ impl Enroller {
         }
     }
 
-    /// Saves the enrollment if every check allows it. After an error that `is_away`, call again.
-    pub fn admit(&self, request: &mut EnrollRequest) -> Result<Verdict, GalleryError> {
-        match request.refusal {
-            Some(finding) => Ok(Verdict::Refused(finding)),
-            None => self.index.lock().admit(request),
+    /// What would refuse this applicant whatever the capture, to ask before any light fires.
+    /// `live` says that the pictures will come from a camera.
+    pub fn screen(&self, applicant: &Applicant, live: bool) -> Result<Option<Verdict>> {
+        if applicant.consent.is_none() {
+            return Ok(Some(Verdict::NoConsent));
         }
+        let gallery = &mut self.index.lock().gallery;
+        check_gallery(gallery, live)?;
+        let is_taken = !applicant.replace && gallery.is_enrolled(&applicant.id)?;
+        Ok(is_taken.then_some(Verdict::IdTaken))
     }
 
-    /// Admits, and for as long as the server is away says so and keeps trying.
+    /// Saves the enrollment if every rule allows it. After an error that `is_away`, call again.
+    pub fn admit(&self, request: &mut EnrollRequest) -> Result<Verdict> {
+        let is_live = request.is_live();
+        let Some(mut record) = request.record.take() else {
+            return Ok(Verdict::NoConsent);
+        };
+        let verdict = match request.waived_checks() {
+            Err(finding) => Ok(Verdict::Refused(finding)),
+            Ok(checks) => {
+                let mut open = self.index.lock();
+                check_gallery(&mut open.gallery, is_live)
+                    .and_then(|()| open.admit(request, &mut record, &checks))
+            }
+        };
+        request.record = Some(record);
+        match &verdict {
+            Ok(verdict) => tracing::info!(refusal = verdict.refusal(), "enrollment decided"),
+            Err(error) => tracing::warn!(away = error.is_away(), "enrollment not decided"),
+        }
+        verdict
+    }
+
+    /// Admits, and while the gallery is away says so and keeps trying.
     pub async fn submit(
         &self,
         mut request: EnrollRequest,
+        patience: Patience,
         mut away: impl FnMut(&GalleryError),
-    ) -> Result<Verdict, GalleryError> {
+    ) -> Result<Verdict> {
+        let started = Instant::now();
         loop {
             let enroller = self.clone();
             let verdict;
             (verdict, request) = off_runtime(move || (enroller.admit(&mut request), request)).await;
             match verdict {
-                Err(error) if error.is_away() => away(&error),
+                Err(error) if error.is_away() && patience.outlasts(started.elapsed()) => {
+                    away(&error)
+                }
                 verdict => return verdict,
             }
             tokio::time::sleep(RETRY).await;
@@ -119,94 +83,104 @@ impl Enroller {
     }
 }
 
-impl IndexedGallery {
-    fn admit(&mut self, request: &mut EnrollRequest) -> Result<Verdict, GalleryError> {
-        if request.in_doubt && self.gallery.was_saved(&request.record)? {
-            return Ok(Verdict::Saved {
-                replaced: request.replace,
-            });
-        }
-        let if_enrolled = if request.replace {
-            IfEnrolled::Replace
-        } else {
-            IfEnrolled::Refuse
-        };
-        loop {
-            self.index.refresh(&mut self.gallery)?;
-            let old = self.gallery.person(&request.record.id)?;
-            let replaced = old.is_some();
-            let objection = match old {
-                Some(_) if !request.replace => Some(Verdict::IdTaken),
-                Some(old) => {
-                    let name = &mut request.record.details.name;
-                    *name = name.take().or(old.details.name.clone());
-                    self.verify(request, old)?
-                }
-                None => None,
-            };
-            if let Some(verdict) = objection {
-                return Ok(verdict);
-            }
-            if let Some(duplicate) = self.search(request)? {
-                return Ok(duplicate);
-            }
-            request.in_doubt = true;
-            match (self.gallery).save(&request.record, if_enrolled, self.index.cursor())? {
-                Saved::Done => return Ok(Verdict::Saved { replaced }),
-                Saved::IdTaken => return Ok(Verdict::IdTaken),
-                // Another booth enrolled someone meanwhile, perhaps this very face.
-                Saved::SearchAgain => {}
-            }
-        }
-    }
-
-    fn verify(
-        &mut self,
-        request: &EnrollRequest,
-        person: Person,
-    ) -> Result<Option<Verdict>, GalleryError> {
-        let found = (self.index).verify(&mut self.gallery, &person.id, &request.probe)?;
-        let verified = found.matched() == Some(&person.id);
-        let event = if verified {
-            Event::Verified
-        } else {
-            Event::NotVerified
-        };
-        self.gallery.log(&person.id, event)?;
-        let own = found
-            .candidates
-            .iter()
-            .find(|candidate| candidate.key == person.id);
-        let score = own.map_or(0.0, |own| own.score);
-        let passes = verified || request.excuses(&person.id);
-        Ok((!passes).then_some(Verdict::NotVerified { person, score }))
-    }
-
-    fn search(&mut self, request: &EnrollRequest) -> Result<Option<Verdict>, GalleryError> {
-        let found = (self.index).search(&mut self.gallery, &request.probe, DUPLICATE_STRICTNESS)?;
-        for candidate in found.passing() {
-            if candidate.key != request.record.id
-                && !request.excuses(&candidate.key)
-                && let Some(person) = self.gallery.person(&candidate.key)?
-            {
-                let score = candidate.score;
-                return Ok(Some(Verdict::Duplicate { person, score }));
-            }
-        }
-        Ok(None)
+/// The simulator enrolls only for practice, and a real camera never does. Files go into either.
+fn check_gallery(gallery: &mut Gallery, live: bool) -> Result<()> {
+    let place = gallery.address().to_string();
+    match (gallery.address().simulated, gallery.is_practice()?) {
+        (true, false) => Err(GalleryError::Simulated { place }),
+        (false, true) if live => Err(GalleryError::Practice { place }),
+        _ => Ok(()),
     }
 }
 
-fn record(capture: &Capture, applicant: &Applicant, reason: Option<Reason>) -> Record {
-    let (id, pictures) = (applicant.id.clone(), capture.pictures.clone());
-    let mut record = Record::new(id, capture.kind, pictures, capture.model.clone());
-    record.portrait = Some(Portrait {
-        image: image::RgbImage::clone(&capture.portrait),
-        eye_distance: capture.eye_distance,
-    });
-    record.details.name = applicant.name.clone();
-    record.details.calibration = capture.calibration.clone();
-    record.details.override_reason = reason;
-    record.details.notes = capture.findings.iter().map(ToString::to_string).collect();
-    record
+impl IndexedGallery {
+    fn admit(
+        &mut self,
+        request: &mut EnrollRequest,
+        record: &mut Record,
+        checks: &[Waiver],
+    ) -> Result<Verdict> {
+        if request.in_doubt
+            && let Some(receipt) = self.gallery.was_saved(record)?
+        {
+            return Ok(saved(receipt, record));
+        }
+        // The outcome of the comparison with the record on file, which is made and logged once.
+        let mut verification = None;
+        loop {
+            self.index.refresh(&mut self.gallery)?;
+            let is_renewal = self.gallery.is_enrolled(&record.id)?;
+            if is_renewal && !request.replace {
+                return Ok(Verdict::IdTaken);
+            } else if is_renewal && verification.is_none() {
+                verification = Some(self.begin_renewal(record, &request.probe)?);
+            }
+            let mut objections =
+                Vec::from_iter(verification.clone().flatten().filter(|_| is_renewal));
+            objections.extend(self.likely_duplicates(&record.id, &request.probe)?);
+
+            record.details.waived = checks.to_vec();
+            if let Some(first) = objections
+                .iter()
+                .position(|one| !request.excuses(&one.other))
+            {
+                let case = self.gallery.hold(record, &objections)?[first];
+                let Suspicion { kind, other, score } = objections.swap_remove(first);
+                return Ok(match kind {
+                    CaseKind::Renewal => Verdict::NotVerified { score, case },
+                    _ => Verdict::Duplicate { other, score, case },
+                });
+            }
+            record
+                .details
+                .waived
+                .extend(objections.into_iter().map(waiver));
+
+            request.in_doubt = true;
+            let if_enrolled = match is_renewal {
+                true => IfEnrolled::Renew,
+                false => IfEnrolled::Refuse,
+            };
+            match self
+                .gallery
+                .save(record, if_enrolled, self.index.cursor())?
+            {
+                Saved::Done(receipt) => return Ok(saved(receipt, record)),
+                // Another booth has enrolled someone meanwhile, perhaps this very id or face.
+                Saved::IdTaken | Saved::SearchAgain => {}
+            }
+        }
+    }
+
+    /// Carries the name over, and verifies the face. Gives the objection, if there is one.
+    fn begin_renewal(&mut self, record: &mut Record, probe: &Probe) -> Result<Option<Suspicion>> {
+        if record.details.name.is_none() {
+            record.details.name = match self.gallery.person(&record.id) {
+                Err(GalleryError::DamagedRecord { .. }) => None,
+                on_file => on_file?.and_then(|person| person.details.name),
+            };
+        }
+        let objection = self.failed_renewal(&record.id, probe)?;
+        let event = match objection {
+            None => Event::Verified,
+            Some(_) => Event::NotVerified,
+        };
+        self.gallery.log(&record.id, event)?;
+        Ok(objection)
+    }
+}
+
+fn waiver(Suspicion { kind, other, score }: Suspicion) -> Waiver {
+    match kind {
+        CaseKind::Renewal => Waiver::NotVerified { other, score },
+        _ => Waiver::Duplicate { other, score },
+    }
+}
+
+fn saved(receipt: Receipt, record: &Record) -> Verdict {
+    Verdict::Saved {
+        replaced: receipt.renewed,
+        waived: record.details.waived.clone(),
+        cases: receipt.cases,
+    }
 }

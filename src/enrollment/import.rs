@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::Applicant;
-use super::enroller::{EnrollRequest, Enroller, Verdict};
+use super::{EnrollRequest, Enroller, Verdict};
 use crate::capture::{CaptureError, Setup, files};
 use crate::gallery::{Gallery, PersonId};
 use crate::matching::SharedIndex;
@@ -113,7 +113,7 @@ fn reason_to_skip(
     id: &PersonId,
     gallery: &mut Gallery,
 ) -> Result<Option<&'static str>, CaptureError> {
-    Ok(if gallery.person(id)?.is_some() {
+    Ok(if gallery.is_enrolled(id)? {
         Some("already enrolled")
     } else {
         gallery
@@ -138,18 +138,18 @@ fn enroll(
         id,
         name: None,
         replace: false,
+        consent: Some(crate::gallery::Consent::attested()),
+        enrolled: None,
     };
     Ok(
         match Enroller::new(index).admit(&mut EnrollRequest::new(&applicant, &capture, None))? {
             Verdict::Saved { .. } => Imported::Enrolled,
             Verdict::IdTaken => Imported::Skipped("already enrolled"),
             Verdict::Refused(finding) => Imported::Refused(finding.to_string()),
-            Verdict::Duplicate { person, .. } | Verdict::NotVerified { person, .. } => {
-                Imported::Refused(format!(
-                    "looks like {}, who is enrolled; compare the two",
-                    person.id
-                ))
-            }
+            Verdict::Duplicate { other, case, .. } => Imported::Refused(format!(
+                "looks like {other}, who is enrolled; case {case} is open for review"
+            )),
+            other => Imported::Refused(other.refusal().unwrap_or_default().into()),
         },
     )
 }

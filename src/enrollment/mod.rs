@@ -1,20 +1,22 @@
-//! The rules of enrollment: consent, overrides, duplicates, renewal and import.
+//! The rules of enrollment: consent, overrides, duplicates, renewal, review and import.
+//!
+//! The [`Enroller`] holds them all, so that the booth, the commands and an import only ask and show.
 
+mod duplicates;
 mod enroller;
 mod import;
+mod objections;
+mod patience;
+mod request;
+mod review;
 #[cfg(test)]
 pub mod tests;
+mod verdict;
 
-use crate::gallery::{Name, PersonId};
-
-pub use enroller::{DUPLICATE_STRICTNESS, EnrollRequest, Enroller, Override, Verdict};
+pub use enroller::Enroller;
 pub use import::{ImportStep, Imported, import};
-
-/// Who is being enrolled, with their consent.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Applicant {
-    pub id: PersonId,
-    pub name: Option<Name>,
-    /// Whether this takes the place of a record under the same id.
-    pub replace: bool,
-}
+pub use objections::DUPLICATE_STRICTNESS;
+pub use patience::Patience;
+pub use request::{Applicant, EnrollRequest, Override};
+pub use review::Effect;
+pub use verdict::Verdict;

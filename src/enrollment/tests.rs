@@ -6,7 +6,7 @@ use std::path::Path;
 use super::*;
 use crate::capture::tests::setup;
 use crate::capture::*;
-use crate::gallery::Address;
+use crate::gallery::{Address, Consent};
 use crate::matching::SharedIndex;
 use crate::rig::Direction;
 use crate::sim::heads::Head;
@@ -16,6 +16,8 @@ pub fn applicant(id: &str) -> Applicant {
         id: id.parse().unwrap(),
         name: None,
         replace: false,
+        consent: Some(Consent::attested()),
+        enrolled: None,
     }
 }
 
@@ -47,7 +49,11 @@ fn admit(index: &SharedIndex, who: &Applicant, seed: u64, compared: Option<&[&st
         .unwrap()
 }
 
-const NEW: Verdict = Verdict::Saved { replaced: false };
+pub const NEW: Verdict = Verdict::Saved {
+    replaced: false,
+    waived: Vec::new(),
+    cases: Vec::new(),
+};
 
 #[test]
 fn an_override_covers_only_the_records_that_the_operator_compared() {
@@ -58,10 +64,13 @@ fn an_override_covers_only_the_records_that_the_operator_compared() {
         Verdict::IdTaken
     );
     let verdict = admit(&index, &applicant("B"), 1, Some(&[]));
-    assert!(matches!(verdict, Verdict::Duplicate { person, .. } if person.id.as_str() == "A"));
-    assert_eq!(admit(&index, &applicant("B"), 1, Some(&["A"])), NEW);
+    assert!(matches!(verdict, Verdict::Duplicate { other, .. } if other.as_str() == "A"));
+    assert_eq!(
+        admit(&index, &applicant("B"), 1, Some(&["A"])).refusal(),
+        None
+    );
     let verdict = admit(&index, &applicant("C"), 1, Some(&["A"]));
-    assert!(matches!(verdict, Verdict::Duplicate { person, .. } if person.id.as_str() == "B"));
+    assert!(matches!(verdict, Verdict::Duplicate { other, .. } if other.as_str() == "B"));
 }
 
 #[test]
@@ -82,7 +91,11 @@ fn a_renewal_must_be_the_same_face_and_keeps_the_name() {
     ));
     assert_eq!(
         admit(&index, &renewal, 1, None),
-        Verdict::Saved { replaced: true }
+        Verdict::Saved {
+            replaced: true,
+            waived: Vec::new(),
+            cases: Vec::new()
+        }
     );
     assert_eq!(
         index.person(&named.id).unwrap().unwrap().details.name,
@@ -90,10 +103,7 @@ fn a_renewal_must_be_the_same_face_and_keeps_the_name() {
     );
     let trail = index.gallery().audit_after(0).unwrap();
     let actions: Vec<_> = trail.iter().map(|entry| entry.action.as_str()).collect();
-    assert_eq!(
-        actions[actions.len() - 4..],
-        ["enroll", "verify", "verify", "replace"]
-    );
+    assert_eq!(actions, ["enroll", "verify", "case", "verify", "replace"]);
 }
 
 #[test]

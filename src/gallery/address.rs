@@ -7,35 +7,50 @@ use std::{env, fmt};
 use directories::ProjectDirs;
 use tempfile::TempDir;
 
+use super::account::KnownGalleries;
 use super::store::{Place, Server};
 use super::{GalleryError, Result};
+
+/// Ends the name of a booth that runs on the simulator.
+pub const SIMULATED: &str = " (simulated)";
 
 /// All that is needed to open a gallery. Making one touches neither the gallery nor the key.
 #[derive(Clone)]
 pub struct Address {
     pub(super) place: Place,
     pub key_file: PathBuf,
-    /// This booth's name in records and the audit trail: the host name, unless set.
+    /// This booth's name: the host name, unless set.
     pub booth: String,
+    /// Whether the simulator is in use. It starts practice galleries, and changes no other.
+    pub simulated: bool,
+    /// `None` for a backup or a throwaway, which is no gallery of the account's.
+    pub(super) known: Option<KnownGalleries>,
     /// Holds a throwaway gallery's folder until its last user is done.
     _scratch: Option<Arc<TempDir>>,
 }
 
 impl Address {
-    /// The gallery that `--gallery` names, or else the user's own, with the user's key.
-    pub fn new(given: Option<&str>) -> Result<Self> {
+    /// The gallery that `--gallery` names, or else the user's own real or practice one.
+    pub fn new(given: Option<&str>, simulated: bool) -> Result<Self> {
         let folders = || ProjectDirs::from("", "", "ninelight").ok_or(GalleryError::NoHome);
         let place = match given {
             Some(url) if names_a_server(url) => Place::Server(Box::new(Server::parse(url)?)),
             Some("") => return Err(GalleryError::BadAddress("is empty")),
             Some(file) => Place::File(absolute(file.as_ref())?),
+            None if simulated => Place::File(folders()?.data_dir().join("practice.db")),
             None => Place::File(folders()?.data_dir().join("gallery.db")),
         };
         let key_file = match env::var_os("NINELIGHT_KEY_FILE") {
             Some(file) if !file.is_empty() => absolute(file.as_ref())?,
             _ => folders()?.config_dir().join("gallery.key"),
         };
-        Ok(Self::of(place, key_file, None))
+        let known = folders().map(|folders| folders.config_dir().join("galleries"));
+        let known = known.unwrap_or_else(|_| key_file.with_file_name("galleries"));
+        Ok(Self {
+            simulated,
+            known: Some(KnownGalleries(known)),
+            ..Self::of(place, key_file, None)
+        })
     }
 
     /// A gallery and a key of its own in a temporary folder, deleted with the last clone.
@@ -52,14 +67,38 @@ impl Address {
             place,
             key_file,
             booth: gethostname::gethostname().to_string_lossy().into(),
+            simulated: false,
+            known: None,
             _scratch: scratch,
         }
+    }
+
+    /// The booth's name in records and the audit trail.
+    pub fn booth_label(&self) -> String {
+        let suffix = if self.simulated { SIMULATED } else { "" };
+        format!("{}{suffix}", self.booth)
+    }
+
+    /// Whether the first save may start a gallery here, unasked.
+    pub(super) fn may_start(&self) -> bool {
+        self.known
+            .as_ref()
+            .is_none_or(|known| match self.simulated {
+                true => !known.has(&self.to_string()),
+                false => !known.has_any(&self.key_file),
+            })
+    }
+
+    pub(super) fn knows_a_real_gallery(&self) -> bool {
+        (self.known.as_ref()).is_some_and(|known| known.lists_any())
     }
 
     /// Another gallery file under the same key, as a backup is.
     pub(super) fn with_file(&self, file: &Path) -> Result<Self> {
         Ok(Self {
             place: Place::File(absolute(file)?),
+            simulated: false,
+            known: None,
             ..self.clone()
         })
     }
@@ -70,6 +109,11 @@ impl Address {
             cause: cause.into(),
         }
     }
+}
+
+/// Whether a label in the records is that of the booth with this name, simulated or not.
+pub fn is_booth(label: &str, name: &str) -> bool {
+    label == name || label.strip_suffix(SIMULATED) == Some(name)
 }
 
 /// A mistyped URL must not become the name of a new file, password and all.
@@ -87,9 +131,6 @@ fn absolute(file: &Path) -> Result<PathBuf> {
 /// Never shows a password.
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.place {
-            Place::File(path) => path.display().fmt(f),
-            Place::Server(server) => server.fmt(f),
-        }
+        self.place.fmt(f)
     }
 }

@@ -4,20 +4,25 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use crate::atomic_file::{self, AtomicFile};
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{AeadInOut, KeyInit};
 use hmac::{Hmac, Mac};
+use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use zeroize::Zeroizing;
 
 use super::{GalleryError, Result};
+use crate::atomic_file::{self, AtomicFile};
 
 const NONCE_BYTES: usize = 24;
 const TAG_BYTES: usize = 16;
 
-/// The office's key, or one person's.
-#[derive(Clone)]
+/// The length of a key that is sealed under another.
+pub const WRAPPED_BYTES: usize = 32 + TAG_BYTES + NONCE_BYTES;
+
+/// The office's key, one person's, or one that signs.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[u8; 32]", into = "[u8; 32]")]
 pub struct Key(Zeroizing<[u8; 32]>);
 
 impl Key {
@@ -52,7 +57,7 @@ impl Key {
     }
 
     /// The file appears whole, readable by its owner alone, and is on disk before it is used.
-    fn write_new(&self, path: &Path) -> io::Result<()> {
+    pub fn write_new(&self, path: &Path) -> io::Result<()> {
         atomic_file::create_private_folder(path.parent().unwrap_or(path))?;
         let mut file = AtomicFile::create(path)?;
         writeln!(file.file(), "{}", *Zeroizing::new(hex::encode(*self.0)))?;
@@ -88,10 +93,15 @@ impl Key {
         Some(Self(Zeroizing::new(bytes.as_slice().try_into().ok()?)))
     }
 
-    /// HMAC-SHA-256, under a key derived for signing alone.
+    /// A key derived for signing alone. It opens nothing.
+    pub fn signer(&self) -> Self {
+        self.sign(b"ninelight audit").into()
+    }
+
+    /// HMAC-SHA-256.
     pub fn sign(&self, message: &[u8]) -> [u8; 32] {
-        let signing = Zeroizing::new(hmac(&*self.0, b"ninelight audit"));
-        hmac(&*signing, message)
+        let mac = Hmac::<Sha256>::new_from_slice(&*self.0).expect("HMAC takes any length of key");
+        mac.chain_update(message).finalize().into_bytes().into()
     }
 
     fn cipher(&self) -> XChaCha20Poly1305 {
@@ -99,9 +109,16 @@ impl Key {
     }
 }
 
-fn hmac(key: &[u8], message: &[u8]) -> [u8; 32] {
-    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-    mac.chain_update(message).finalize().into_bytes().into()
+impl From<[u8; 32]> for Key {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(Zeroizing::new(bytes))
+    }
+}
+
+impl From<Key> for [u8; 32] {
+    fn from(key: Key) -> Self {
+        *key.0
+    }
 }
 
 #[cfg(test)]

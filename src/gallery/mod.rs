@@ -1,37 +1,76 @@
 //! The enrolled people: encrypted records, the stores that hold them, and the audit trail.
 //!
 //! A [`Gallery`] is one booth's handle on a SQLite file or a PostgreSQL database. Every write takes
-//! the store's one write lock and appends to the audit trail, so the trail's numbering orders all
-//! changes. That number is the [`Cursor`] by which booths, duplicate searches and backups catch up.
+//! the store's one write lock, and every change to a person appends to the audit trail, so the
+//! trail's numbering orders all changes. That number is the [`Cursor`] by which booths, duplicate
+//! searches and backups catch up.
 //!
-//! Calls block, for a bounded time. `docs/records.md` describes the stored format.
+//! The gallery only stores: `enrollment` holds the rules. Calls block, for a bounded time.
+//! `docs/records.md` describes the stored format.
 
+// What is stored.
+mod case;
+mod consent;
+mod pictures;
+mod record;
+mod span;
+mod text;
+
+// Reaching it.
+mod account;
 mod address;
+mod dossier;
+mod error;
+mod header;
+mod key;
+mod key_file;
+mod parts;
+mod scan;
+mod schema;
+mod session;
+mod store;
+mod transaction;
+
+// What is done with it.
+mod activity;
 mod audit;
 mod backup;
 mod erase;
-mod error;
 mod export;
-mod key;
-mod pictures;
+mod history;
+mod listing;
+mod models;
+mod office;
+mod queue;
 mod read;
-mod record;
+mod rekey;
+mod retention;
+mod review;
 mod save;
-mod sealed;
-mod session;
-mod store;
 #[cfg(test)]
 pub mod tests;
-mod text;
 
+pub use activity::{BoothReport, VisitTally};
 pub use address::Address;
-pub use audit::{Action, Entry, Event};
+pub use audit::entries::{AuditFilter, Entry, Event};
+pub use backup::{BackedUp, IfDamaged, Restored};
+pub use case::{Case, CaseKind, CaseNumber, CaseState, Suspicion};
+pub use consent::{Consent, Wording};
 pub use error::GalleryError;
+pub use history::Enrollment;
+pub use listing::{Directory, Listing, Page};
+pub use models::{Change, Origin, Source, Stored};
+pub use office::Caution;
 pub use pictures::{LitPicture, Portrait};
-pub use read::{Change, Cursor};
-pub use record::{Capture, Details, Model, Person, Record, Versioned};
-pub use save::{IfEnrolled, Saved};
+pub use queue::{Claim, Outcome, Ticket, TicketState};
+pub use record::{
+    Attestation, Capture, Details, Model, Person, Record, Standing, Versioned, Waiver,
+};
+pub use review::{CaseFile, Closing, Proceedings, Ruling, Side};
+pub use save::{IfEnrolled, Receipt, Saved};
+pub use scan::Cursor;
 pub use session::Gallery;
-pub use text::{Name, PersonId, Query, Reason, TextError};
+pub use span::Span;
+pub use text::{ConsentWords, Language, Name, PersonId, Query, Reason, TextError};
 
 type Result<T, E = GalleryError> = std::result::Result<T, E>;

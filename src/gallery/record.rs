@@ -1,17 +1,21 @@
-//! What the gallery keeps about one person.
+//! What the gallery keeps of one enrollment.
 
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{LitPicture, Name, PersonId, Portrait, Reason};
+use super::consent::Consent;
+use super::pictures::{LitPicture, Portrait};
+use super::text::{Name, PersonId, Reason};
 
 /// One enrollment, ready to save.
 #[derive(Clone)]
 pub struct Record {
     pub id: PersonId,
     pub details: Details,
+    /// When the pictures were first enrolled, if that was elsewhere. Retention counts from it.
+    pub first_enrolled: Option<Timestamp>,
     /// Kept so that a better matcher can rebuild the model without calling the person back.
     pub pictures: Vec<LitPicture>,
     pub portrait: Option<Portrait>,
@@ -21,27 +25,38 @@ pub struct Record {
 }
 
 impl Record {
-    /// A record made now, with consent. The caller fills in whatever other details it has.
-    pub fn new(id: PersonId, capture: Capture, pictures: Vec<LitPicture>, model: Model) -> Self {
+    /// The caller fills in whatever other details it has.
+    pub fn new(
+        id: PersonId,
+        capture: Capture,
+        consent: Consent,
+        pictures: Vec<LitPicture>,
+        model: Model,
+    ) -> Self {
+        let agreement = Some(consent);
         let details = Details {
             name: None,
             enrolled: Timestamp::now(),
             booth: String::new(),
-            consent: true,
+            consent: agreement.is_some(),
+            agreement,
             capture,
             pictures: pictures.len(),
             portrait: false,
             calibration: None,
             override_reason: None,
+            waived: Vec::new(),
             notes: Vec::new(),
+            withdrawn: None,
         };
         Self {
             id,
             details,
+            first_enrolled: None,
             pictures,
             portrait: None,
             model,
-            receipt: hex::encode(rand::random::<[u8; 8]>()),
+            receipt: hex::encode(rand::random::<[u8; 12]>()),
         }
     }
 }
@@ -50,10 +65,14 @@ impl Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub name: Option<Name>,
+    /// Saving sets it.
     pub enrolled: Timestamp,
     /// Where the record was made. Saving sets it.
     pub booth: String,
     pub consent: bool,
+    /// What was agreed to, and by whom. Format 1 did not keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<Consent>,
     pub capture: Capture,
     /// How many pictures are kept. Saving sets it.
     pub pictures: usize,
@@ -62,8 +81,84 @@ pub struct Details {
     /// Names the calibration that was in force.
     pub calibration: Option<String>,
     pub override_reason: Option<Reason>,
+    /// Everything that the override let pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Waiver>,
     /// Remarks on the capture, such as a light that was out.
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<Attestation>,
+}
+
+impl Details {
+    pub(super) fn pack(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("details are plain data")
+    }
+
+    pub(super) fn unpack(json: Vec<u8>) -> Option<Self> {
+        serde_json::from_slice(&json).ok()
+    }
+}
+
+/// A refusal that an override set aside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "refusal", rename_all = "snake_case")]
+pub enum Waiver {
+    FailedCheck {
+        check: String,
+        message: String,
+    },
+    Duplicate {
+        other: PersonId,
+        score: f32,
+    },
+    /// `other` is the applicant's own id, whose record the face did not match.
+    NotVerified {
+        other: PersonId,
+        score: f32,
+    },
+}
+
+impl fmt::Display for Waiver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FailedCheck { check, .. } => write!(f, "the failed check '{check}'"),
+            Self::Duplicate { other, score } => {
+                write!(f, "a likely duplicate of {other} (score {score:.2})")
+            }
+            Self::NotVerified { other, score } => {
+                write!(f, "a failed renewal of {other} (score {score:.2})")
+            }
+        }
+    }
+}
+
+/// Who made a decision, when and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attestation {
+    pub time: Timestamp,
+    pub account: String,
+    pub reason: Reason,
+}
+
+/// Whether an enrollment counts. Stored by name.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// The only kind that is matched against.
+    #[serde(rename = "standing")]
+    Stands,
+    Withdrawn,
+    /// Stopped, and waiting for its cases to be decided.
+    Held,
+    /// Stopped, and a reviewer agreed. Kept as evidence.
+    Refused,
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// How the pictures were taken.
@@ -72,6 +167,8 @@ pub struct Details {
 pub enum Capture {
     Sweep,
     SteadyLight,
+    /// One picture, from a camera with no light board.
+    NoDome,
     Files,
 }
 
@@ -80,6 +177,7 @@ impl fmt::Display for Capture {
         f.pad(match self {
             Self::Sweep => "sweep",
             Self::SteadyLight => "steady light",
+            Self::NoDome => "no dome",
             Self::Files => "files",
         })
     }

@@ -1,49 +1,52 @@
-//! Opening and creating a gallery, and the transaction that every operation runs in.
+//! Opening and starting a gallery, and running a transaction on it.
 
-use super::audit::Head;
-use super::key::Key;
-use super::store::{Row, Store, Value};
-use super::{Address, GalleryError, Result};
+use std::time::{Duration, Instant};
 
-const FORMAT: i64 = 1;
-const KEY_CHECK: &str = "key check";
+use super::address::Address;
+use super::header::{FORMAT, Header};
+use super::store::{Condition, Store};
+use super::transaction::Transaction;
+use super::{GalleryError, Result, schema};
 
 /// One booth's handle on a gallery. It connects when first used, and again after any failure.
 ///
-/// A gallery that does not exist yet reads as empty; saving a record creates it, and the key.
+/// A gallery that may start by itself reads as empty until the first save starts it.
 pub struct Gallery {
     address: Address,
-    store: Option<Box<dyn Store>>,
-    /// Present once this connection has found the gallery and opened it.
-    key: Option<Key>,
-    /// The key check first seen, and the furthest audit entry. If either fails to hold later,
+    connection: Option<Connection>,
+    /// The gallery's identity, and the furthest audit entry seen. If either fails to hold later,
     /// every cursor handed out so far is void.
-    seen: Option<(Vec<u8>, i64)>,
+    seen: Option<(String, i64)>,
+    lock_wait: Duration,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+struct Connection {
+    store: Box<dyn Store>,
+    condition: Condition,
+    /// As the last transaction left it.
+    header: Option<Header>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Access {
     Read,
     Write,
+    /// Write, starting the gallery if it may start by itself.
+    Start,
+    /// Write, starting the gallery because the user has asked for that.
     Create,
 }
 
-/// Work in progress on one consistent state of the gallery.
-pub(super) struct Transaction<'a> {
-    store: &'a mut dyn Store,
-    pub address: &'a Address,
-    pub key: &'a Key,
-    pub head: Head,
-}
+type Work<'a> = &'a mut dyn FnMut(&mut Transaction) -> Result<()>;
 
 impl Gallery {
     /// Touches nothing yet, so a booth can start while its server is away.
     pub fn new(address: Address) -> Self {
         Self {
             address,
-            store: None,
-            key: None,
+            connection: None,
             seen: None,
+            lock_wait: Duration::ZERO,
         }
     }
 
@@ -51,7 +54,16 @@ impl Gallery {
         &self.address
     }
 
-    /// Whether anyone was ever enrolled here. Fails if the store or the key cannot be used.
+    /// Starts an empty gallery: a practice one if the address is simulated.
+    pub fn create(&mut self) -> Result<()> {
+        let place = self.address.to_string();
+        self.require(Access::Create, |t| match t.is_first {
+            true => Ok(()),
+            false => Err(GalleryError::Exists { place }),
+        })
+    }
+
+    /// `false` for one that is yet to start by itself. Fails if the store or the key cannot be used.
     pub fn exists(&mut self) -> Result<bool> {
         Ok(self.transact(Access::Read, |_| Ok(()))?.is_some())
     }
@@ -60,12 +72,22 @@ impl Gallery {
         self.require(Access::Read, |_| Ok(()))
     }
 
-    fn absent(&self) -> GalleryError {
-        let place = self.address.to_string();
-        GalleryError::Absent { place }
+    /// Whether the simulator started this gallery, or is about to.
+    pub fn is_practice(&mut self) -> Result<bool> {
+        let marked = self.transact(Access::Read, |t| Ok(t.header.settings.practice))?;
+        Ok(marked.unwrap_or(self.address.simulated))
     }
 
-    /// Runs `work` all or nothing, or gives `None` if there is no gallery.
+    /// How long the last write waited for the lock.
+    pub fn lock_wait(&self) -> Duration {
+        self.lock_wait
+    }
+
+    pub(super) fn is_unsound(&self) -> bool {
+        (self.connection.as_ref()).is_some_and(|open| open.condition == Condition::Unsound)
+    }
+
+    /// Runs `work` all or nothing, or gives `None` if the gallery is yet to start.
     pub(super) fn transact<T>(
         &mut self,
         access: Access,
@@ -79,6 +101,14 @@ impl Gallery {
         Ok(outcome)
     }
 
+    /// A read, for which a gallery that is yet to start is an empty one.
+    pub(super) fn read<T: Default>(
+        &mut self,
+        work: impl FnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        Ok(self.transact(Access::Read, work)?.unwrap_or_default())
+    }
+
     /// As `transact`, for work that makes no sense without a gallery.
     pub(super) fn require<T>(
         &mut self,
@@ -88,141 +118,166 @@ impl Gallery {
         self.transact(access, work)?.ok_or_else(|| self.absent())
     }
 
-    /// Any failure drops the connection, which rolls back; the next call makes a new one.
-    fn run(
+    /// A write that nothing depends on, which a gallery that takes no writes goes without.
+    pub(super) fn write_if_able<T: Default>(
         &mut self,
-        access: Access,
-        work: &mut dyn FnMut(&mut Transaction) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        match self.transact(Access::Write, work) {
+            Err(error) if error.is_unwritable() => Ok(T::default()),
+            written => Ok(written?.unwrap_or_default()),
+        }
+    }
+
+    /// Clears overwritten keys from the store's files. Says whether there were any to clear.
+    pub(super) fn wipe(&mut self) -> Result<bool> {
+        if !self.read(|t| Ok(t.header.format == FORMAT && t.store.is_wipe_pending()?))? {
+            return Ok(false);
+        }
+        let mut connection = self.connection.take().ok_or_else(|| self.absent())?;
+        connection.store.wipe().map_err(|error| match error {
+            GalleryError::Unwiped { .. } => error,
+            _ => GalleryError::Unwiped {
+                cause: error.to_string(),
+            },
+        })?;
+        self.connection = Some(connection);
+        Ok(true)
+    }
+
+    fn run(&mut self, access: Access, work: Work) -> Result<()> {
         // A gallery that was once there is never made anew, nor read as empty.
-        let may_create = access == Access::Create && self.seen.is_none();
-        let Some(mut store) = self.connect(may_create)? else {
-            return self.never_existed();
-        };
-        match access {
-            Access::Read => store.begin_reading()?,
-            Access::Write | Access::Create => store.begin_writing()?,
-        }
-        if self.key.is_none() && !store.has_gallery()? {
-            if !may_create {
-                store.script("ROLLBACK")?;
-                self.store = Some(store);
-                return self.never_existed();
+        let may_start =
+            self.seen.is_none() && (access == Access::Create || self.address.may_start());
+        let starts = may_start && access >= Access::Start;
+        let found = match self.connect(starts)? {
+            Some(mut connection) => {
+                let found = self.run_on(&mut connection, access, starts, work);
+                // After a fault of the store's, dropping the connection is what rolls back.
+                let is_usable = match &found {
+                    Ok(_) => true,
+                    Err(error) if error.is_from_store() => false,
+                    Err(_) => connection.store.script("ROLLBACK").is_ok(),
+                };
+                self.connection = is_usable.then_some(connection);
+                found?
             }
-            create(&mut *store, &self.address)?;
+            None => false,
+        };
+        match (found || may_start, &self.seen) {
+            (true, _) => Ok(()),
+            (false, None) => Err(self.absent()),
+            (false, Some(_)) => Err(self.swapped()),
         }
-        let (key, key_check, head) = self.unlock(&mut *store)?;
+    }
+
+    fn connect(&mut self, create: bool) -> Result<Option<Connection>> {
+        if let Some(open) = self
+            .connection
+            .take()
+            .filter(|open| !open.store.is_closed())
+        {
+            return Ok(Some(open));
+        }
+        let store = self.address.place.connect(create)?;
+        Ok(store.map(|store| Connection {
+            store,
+            condition: Condition::Empty,
+            header: None,
+        }))
+    }
+
+    /// Says whether there was a gallery to work on.
+    fn run_on(
+        &mut self,
+        connection: &mut Connection,
+        access: Access,
+        starts: bool,
+        work: Work,
+    ) -> Result<bool> {
+        let store = &mut *connection.store;
+        if access == Access::Read {
+            store.begin_reading()?;
+        } else {
+            let asked = Instant::now();
+            store.begin_writing()?;
+            self.lock_wait = asked.elapsed();
+            tracing::trace!(wait = ?self.lock_wait, "took the write lock");
+        }
+        if connection.condition == Condition::Empty {
+            connection.condition = store.condition()?;
+        }
+        let is_first = connection.condition == Condition::Empty;
+        let mut header = match (is_first, starts) {
+            (false, _) => Header::read(store, &self.address, connection.header.take())?,
+            (true, true) => Header::new(&self.address)?,
+            (true, false) => return store.script("ROLLBACK").map(|()| false),
+        };
+        if let Some((identity, furthest)) = &self.seen
+            && (*identity != header.settings.identity || *furthest > header.head.number)
+        {
+            return Err(self.swapped());
+        }
+        if is_first {
+            schema::create(store, &header)?;
+        } else if access != Access::Read {
+            self.check_writable(&header, connection.condition)?;
+            if header.format < FORMAT {
+                schema::migrate(store, &header)?;
+                header.format = FORMAT;
+            }
+        }
+
         let mut transaction = Transaction {
-            store: &mut *store,
+            store,
             address: &self.address,
-            key: &key,
-            head,
+            header: header.clone(),
+            is_first,
+            now: None,
         };
         work(&mut transaction)?;
-        let furthest = transaction.finish(head)?;
+        let changed = transaction.header;
+        changed.write_changes(&header, store)?;
         store.script("COMMIT")?;
-        (self.store, self.key) = (Some(store), Some(key));
-        self.seen = Some((key_check, furthest));
-        Ok(())
-    }
-
-    fn connect(&mut self, create: bool) -> Result<Option<Box<dyn Store>>> {
-        if let Some(store) = self.store.take().filter(|store| !store.is_closed()) {
-            return Ok(Some(store));
+        if is_first {
+            connection.condition = Condition::Sound;
         }
-        self.key = None;
-        self.address.place.connect(create)
+        self.note_seen(&changed);
+        connection.header = Some(changed);
+        Ok(true)
     }
 
-    fn never_existed(&self) -> Result<()> {
+    fn check_writable(&self, header: &Header, condition: Condition) -> Result<()> {
+        if self.address.simulated && !header.settings.practice {
+            let place = self.address.to_string();
+            Err(GalleryError::Simulated { place })
+        } else if condition == Condition::Unsound {
+            Err(self
+                .address
+                .damaged("it is cut short or partly overwritten"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn note_seen(&mut self, Header { head, settings, .. }: &Header) {
+        if let Some((_, furthest)) = &mut self.seen {
+            *furthest = head.number;
+            return;
+        }
+        self.seen = Some((settings.identity.clone(), head.number));
+        if let Some(known) = self.address.known.as_ref().filter(|_| !settings.practice) {
+            known.remember(&self.address.to_string());
+        }
+    }
+
+    fn absent(&self) -> GalleryError {
         let place = self.address.to_string();
-        match self.seen {
-            None => Ok(()),
-            Some(_) => Err(GalleryError::Swapped { place }),
-        }
+        GalleryError::Absent { place }
     }
 
-    /// Checks the format and the key, and reads where the audit trail ends.
-    fn unlock(&mut self, store: &mut dyn Store) -> Result<(Key, Vec<u8>, Head)> {
-        let address = &self.address;
-        let place = address.to_string();
-        let damaged = || address.damaged("its header is unreadable");
-        // Only the first column is promised by formats to come.
-        let mut row =
-            (store.query("SELECT * FROM ninelight", vec![])?.pop()).ok_or_else(damaged)?;
-        match row.integer() {
-            Some(FORMAT) => {}
-            Some(format) if format > FORMAT => return Err(GalleryError::Newer { place, format }),
-            _ => return Err(damaged()),
-        }
-        let (key_check, head) = row.bytes().zip(row.bytes()).ok_or_else(damaged)?;
-        let key = (self.key.take()).map_or_else(|| Key::read(&address.key_file), Ok)?;
-        let fits = key.open(KEY_CHECK, key_check.clone()).is_some();
-        let head = match (fits, Head::open(&key, head)) {
-            (true, Some(head)) => head,
-            (false, None) => {
-                let path = address.key_file.clone();
-                return Err(GalleryError::WrongKey { place, path });
-            }
-            _ => return Err(damaged()),
-        };
-        match &self.seen {
-            Some((first, furthest)) if *first != key_check || *furthest > head.number => {
-                Err(GalleryError::Swapped { place })
-            }
-            _ => Ok((key, key_check, head)),
-        }
-    }
-
-    /// Clears what erasures have left in the store's files.
-    pub(super) fn wipe(&mut self) -> Result<()> {
-        let mut store = self.store.take().ok_or_else(|| self.absent())?;
-        (store.wipe()).map_err(|cause| GalleryError::Unwiped(Box::new(cause)))?;
-        self.store = Some(store);
-        Ok(())
-    }
-}
-
-fn create(store: &mut dyn Store, address: &Address) -> Result<()> {
-    store.script(include_str!("schema.sql"))?;
-    let key = Key::read_or_create(&address.key_file)?;
-    let header = vec![
-        FORMAT.into(),
-        key.seal(KEY_CHECK, Vec::new()).into(),
-        Head::default().seal(&key).into(),
-    ];
-    store.query("INSERT INTO ninelight VALUES ($1, $2, $3)", header)?;
-    Ok(())
-}
-
-impl Transaction<'_> {
-    pub fn execute(&mut self, sql: &'static str, parameters: Vec<Value>) -> Result<()> {
-        self.store.query(sql, parameters).map(drop)
-    }
-
-    /// Whether a query finds anything.
-    pub fn any(&mut self, sql: &'static str, parameters: Vec<Value>) -> Result<bool> {
-        Ok(!self.store.query(sql, parameters)?.is_empty())
-    }
-
-    /// Runs a query and reads each row, where `None` means that the row is not what was written.
-    pub fn rows<T>(
-        &mut self,
-        sql: &'static str,
-        parameters: Vec<Value>,
-        read: impl Fn(&mut Row) -> Option<T>,
-    ) -> Result<Vec<T>> {
-        let mut rows = self.store.query(sql, parameters)?;
-        let read: Option<_> = rows.iter_mut().map(read).collect();
-        read.ok_or_else(|| self.address.damaged("a row is unreadable"))
-    }
-
-    /// Stores the trail's head if it has moved, and gives its number.
-    fn finish(mut self, began: Head) -> Result<i64> {
-        if self.head != began {
-            let head = self.head.seal(self.key);
-            self.execute("UPDATE ninelight SET audit_head = $1", vec![head.into()])?;
-        }
-        Ok(self.head.number)
+    fn swapped(&self) -> GalleryError {
+        let place = self.address.to_string();
+        GalleryError::Swapped { place }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
-
-use super::Person;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum TextError {
@@ -55,9 +55,29 @@ text_type!(
     Name, "name", 300
 );
 text_type!(
-    /// Why an operator overrode a check.
+    /// Why someone overrode a check, decided a case or withdrew an enrollment.
     Reason, "reason", 1000
 );
+text_type!(
+    /// What an office calls a language, such as "es" or "Español".
+    Language, "language", 40
+);
+text_type!(
+    /// The question that asks for consent.
+    ConsentWords, "wording", 2000
+);
+
+/// The name that serde gives a plain variant, which is how it is stored.
+pub(super) fn name_of(variant: impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => unreachable!("only plain variants are stored by name"),
+    }
+}
+
+pub(super) fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
+    T::deserialize(StrDeserializer::<Error>::new(name)).ok()
+}
 
 /// Trims what scanners and pasting add, and composes accents so that equal looks compare equal.
 fn clean(typed: &str, what: &'static str, max_chars: usize) -> Result<String, TextError> {
@@ -88,17 +108,25 @@ impl Query {
         Self(fold(typed).split_whitespace().map(Into::into).collect())
     }
 
-    pub fn matches(&self, person: &Person) -> bool {
-        let name = person.details.name.as_ref().map_or("", Name::as_str);
-        self.0.is_empty() || {
-            let text = fold(&format!("{} {name}", person.id));
-            self.0.iter().all(|word| text.contains(word))
-        }
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
+
+    pub(super) fn matches(&self, searchable: &str) -> bool {
+        self.0.iter().all(|word| searchable.contains(word))
+    }
+}
+
+/// The text in which a query's words are looked for.
+pub(super) fn searchable(id: &PersonId, name: Option<&Name>) -> String {
+    fold(&[id.as_str(), name.map_or("", Name::as_str)].join(" "))
 }
 
 /// Passing through upper case also equates ß with ss, ς with σ and ı with i.
 fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.nfkd()
         .filter(|&c| !is_combining_mark(c))
         .flat_map(char::to_uppercase)
@@ -109,7 +137,6 @@ fn fold(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gallery::tests::record;
 
     #[test]
     fn typed_and_scanned_spellings_give_one_id() {
@@ -133,12 +160,8 @@ mod tests {
 
     #[test]
     fn a_query_ignores_case_accents_and_word_order() {
-        let mut record = record("D-17");
-        record.details.name = "José Weiß Οδυσσέας 李小龍".parse().ok();
-        let person = Person {
-            id: record.id,
-            details: record.details,
-        };
+        let name = "José Weiß Οδυσσέας 李小龍".parse().ok();
+        let person = searchable(&"D-17".parse().unwrap(), name.as_ref());
         for typed in ["", "WEISS jose", "d-1", "小龍", "ΟΔΥΣΣΕΑΣ", "Ｄ-１７"] {
             assert!(Query::new(typed).matches(&person), "{typed}");
         }

@@ -1,11 +1,13 @@
 //! Recognizing among a gallery's people: their codes in memory, kept in step with the store.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::{Comparison, Index, Matcher, Probe, Recognition, Search, Template};
-use crate::gallery::{Change, Cursor, Gallery, GalleryError, PersonId};
+use crate::gallery::{Change, Cursor, Gallery, GalleryError, LitPicture, PersonId, Source, Stored};
+use crate::rig::Direction;
 
 type Result<T> = std::result::Result<T, GalleryError>;
 
@@ -30,6 +32,7 @@ pub struct GalleryIndex {
     matcher: Matcher,
     index: Index<PersonId>,
     cursor: Cursor,
+    damaged: BTreeSet<PersonId>,
     pub rebuilding: Rebuilding,
 }
 
@@ -40,6 +43,7 @@ impl GalleryIndex {
             matcher: matcher.clone(),
             index: Index::new(),
             cursor: Cursor::default(),
+            damaged: BTreeSet::new(),
             rebuilding: Rebuilding::default(),
         }
     }
@@ -50,6 +54,11 @@ impl GalleryIndex {
 
     pub fn index(&self) -> &Index<PersonId> {
         &self.index
+    }
+
+    /// Those who are enrolled but cannot be recognized, as too much of their record is damaged.
+    pub fn damaged(&self) -> impl Iterator<Item = &PersonId> {
+        self.damaged.iter()
     }
 
     /// How far through the gallery's changes the index has come.
@@ -64,11 +73,22 @@ impl GalleryIndex {
         let cursor = gallery.changes_since(self.cursor, |change| {
             changed = true;
             match change {
-                Change::Erased { id } => self.index.remove(&id),
-                Change::Enrolled { id, code } => match self.matcher.read_code(code) {
-                    Some(code) => self.index.insert(id, vec![code]),
-                    None => foreign.push(id),
-                },
+                Change::Erased { id } => {
+                    self.damaged.remove(&id);
+                    self.index.remove(&id);
+                }
+                Change::Damaged { id } => {
+                    self.index.remove(&id);
+                    self.damaged.insert(id);
+                }
+                Change::Enrolled { id, codes } => {
+                    self.damaged.remove(&id);
+                    let read = |stored: Stored| self.matcher.read_code(stored.content?);
+                    match codes.into_iter().map(read).collect() {
+                        Some(codes) => self.index.insert(id, codes),
+                        None => foreign.push(id),
+                    }
+                }
             }
         })?;
         let rebuilt = foreign
@@ -78,8 +98,13 @@ impl GalleryIndex {
                 self.rebuilding
                     .set(Some((nth * REBUILT_AT_ONCE, foreign.len())));
                 for (id, templates) in ids.iter().zip(self.rebuild(gallery, ids)?) {
-                    self.index
-                        .insert(id.clone(), templates.iter().map(Template::code).collect());
+                    if !templates.is_empty() {
+                        let codes = templates.iter().map(Template::code).collect();
+                        self.index.insert(id.clone(), codes);
+                    } else if gallery.is_enrolled(id)? {
+                        self.index.remove(id);
+                        self.damaged.insert(id.clone());
+                    }
                 }
                 Ok::<_, GalleryError>(())
             });
@@ -91,17 +116,25 @@ impl GalleryIndex {
 
     /// Who, of everyone, the probe shows.
     pub fn identify(&self, gallery: &mut Gallery, probe: &Probe) -> Result<Recognition<PersonId>> {
-        self.search(gallery, probe, 1.0)
+        self.search(gallery, probe, None, 1.0)
     }
 
-    /// The same, matching `strictness` times fewer strangers.
+    /// The same, but for one person, and matching `strictness` times fewer strangers.
     pub fn search(
         &self,
         gallery: &mut Gallery,
         probe: &Probe,
+        without: Option<&PersonId>,
         strictness: f32,
     ) -> Result<Recognition<PersonId>> {
-        let comparison = self.compare(gallery, probe, Search::default())?;
+        let comparison = self.compare(
+            gallery,
+            probe,
+            Search {
+                claimed: None,
+                without,
+            },
+        )?;
         Ok(comparison.identification(self.matcher.false_match_rate / strictness))
     }
 
@@ -122,6 +155,10 @@ impl GalleryIndex {
         )?;
         let found = comparison.verification(id, self.matcher.false_match_rate);
         match found.candidates.is_empty() {
+            true if gallery.is_enrolled(id)? => Err(GalleryError::DamagedRecord {
+                id: id.clone(),
+                part: "face",
+            }),
             true => Err(GalleryError::NotEnrolled(id.clone())),
             false => Ok(found),
         }
@@ -141,32 +178,74 @@ impl GalleryIndex {
     /// Each person's templates. Someone whom another booth has just erased has none.
     pub fn templates(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
         let mut people = Vec::new();
-        for id in ids {
-            people.push(
-                match gallery
-                    .template(id)?
-                    .map(|stored| self.matcher.read_template(&stored))
-                {
-                    None => Vec::new(),
-                    Some(Some(template)) => vec![template],
-                    Some(None) => self.rebuild(gallery, std::slice::from_ref(id))?.remove(0),
-                },
-            );
+        for (id, stored) in ids.iter().zip(gallery.templates_of(ids)?) {
+            people.push(match stored.iter().map(|one| self.read(one)).collect() {
+                Some(templates) => templates,
+                None => self.rebuild(gallery, std::slice::from_ref(id))?.remove(0),
+            });
         }
         Ok(people)
     }
 
-    /// Builds each person's templates from their pictures and portraits, and stores them.
-    fn rebuild(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
-        let source = |id| Ok((gallery.pictures(id)?, gallery.portrait(id)?));
-        let sources = ids.iter().map(source).collect::<Result<Vec<_>>>()?;
-        let build = |(pictures, portrait): (Vec<_>, Option<_>)| {
-            Vec::from_iter(self.matcher.template(&pictures, portrait.as_ref()))
+    /// A stored enrollment of any standing, as a probe. `None` if it is gone or shows no face.
+    pub fn probe(
+        &self,
+        gallery: &mut Gallery,
+        id: &PersonId,
+        enrollment: u32,
+    ) -> Result<Option<Probe>> {
+        let Some(Source {
+            pictures, portrait, ..
+        }) = gallery.source(id, enrollment)?
+        else {
+            return Ok(None);
         };
-        let people: Vec<Vec<Template>> = sources.into_par_iter().map(build).collect();
-        for (id, templates) in ids.iter().zip(&people) {
-            gallery.rebuild(id, |_| Some(self.matcher.model(templates.first()?)))?;
+        let stored = gallery.templates_of(std::slice::from_ref(id))?.remove(0);
+        let stored = stored.iter().find(|one| one.enrollment == enrollment);
+        let template = (stored.and_then(|one| self.read(one)))
+            .or_else(|| self.matcher.template(&pictures, portrait.as_ref()).ok());
+        let angle = |of: &LitPicture| of.light.map_or(0.0, |l| l.degrees_to(Direction::FRONTAL));
+        let frontal = pictures.iter().min_by(|a, b| angle(a).total_cmp(&angle(b)));
+        let both = template.zip(frontal);
+        Ok(both
+            .and_then(|(template, frontal)| self.matcher.probe_of(&template, &frontal.plane).ok()))
+    }
+
+    /// `None` if it is damaged, or another matcher made it.
+    fn read(&self, stored: &Stored) -> Option<Template> {
+        self.matcher.read_template(stored.content.as_ref()?)
+    }
+
+    /// Builds each person's templates from their pictures and portraits, and stores them. Where the
+    /// pictures are damaged, the stored template serves if it can.
+    fn rebuild(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
+        let (mut people, mut sources) = (Vec::new(), Vec::new());
+        for (id, stored) in ids.iter().zip(gallery.templates_of(ids)?) {
+            let mut kept = Vec::new();
+            for one in stored {
+                match gallery.source(id, one.enrollment) {
+                    Err(GalleryError::DamagedRecord { .. }) => kept.extend(self.read(&one)),
+                    source => sources.extend(source?.map(|source| (people.len(), source))),
+                }
+            }
+            people.push(kept);
         }
+        let build = |(person, source): (usize, Source)| {
+            let template = self
+                .matcher
+                .template(&source.pictures, source.portrait.as_ref());
+            Some((person, source.origin, template.ok()?))
+        };
+        let mut models = Vec::new();
+        for (person, origin, template) in sources
+            .into_par_iter()
+            .filter_map(build)
+            .collect::<Vec<_>>()
+        {
+            models.push((origin, self.matcher.model(&template)));
+            people[person].push(template);
+        }
+        gallery.store_models(&models)?;
         Ok(people)
     }
 }
@@ -175,10 +254,9 @@ impl GalleryIndex {
 mod tests {
     use super::*;
     use crate::face::Finder;
-    use crate::gallery::{Address, Capture, LitPicture, Record};
+    use crate::gallery::{Address, Capture, Consent, Record};
     use crate::matching::Embedder;
     use crate::network::tests::embedding_network;
-    use crate::rig::Direction;
     use crate::sim::heads::Head;
 
     #[test]
@@ -206,13 +284,25 @@ mod tests {
         }];
         let model = matchers[0].model(&matchers[0].template(&pictures, None).unwrap());
         gallery
-            .save_batch(&[Record::new(id.clone(), Capture::Files, pictures, model)])
+            .save_batch(&[Record::new(
+                id.clone(),
+                Capture::Files,
+                Consent::attested(),
+                pictures,
+                model,
+            )])
             .unwrap();
 
         for (matcher, next) in matchers.iter().zip(matchers.iter().cycle().skip(1)) {
             let mut index = GalleryIndex::new(matcher);
             index.refresh(&mut gallery).unwrap();
-            let stored = gallery.template(&id).unwrap().unwrap();
+            let stored = gallery
+                .templates_of(std::slice::from_ref(&id))
+                .unwrap()
+                .remove(0)
+                .remove(0)
+                .content
+                .unwrap();
             assert!(
                 matcher.read_template(&stored).is_some() && next.read_template(&stored).is_none()
             );

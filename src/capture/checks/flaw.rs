@@ -68,6 +68,11 @@ impl Flaw {
         )
     }
 
+    /// Whether an operator's override may let it pass.
+    pub fn can_be_overridden(self) -> bool {
+        true
+    }
+
     /// Whether the same light, taken again at once, may well be better.
     pub fn is_transient(self) -> bool {
         use Flaw::*;

@@ -40,7 +40,7 @@ fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
         ));
         assert_eq!(
             verdict.unwrap(),
-            Verdict::Saved { replaced: false },
+            crate::enrollment::tests::NEW,
             "{}",
             person.name
         );

@@ -45,8 +45,7 @@ pub fn run(_: Args, globals: &Globals) -> Result<Exit> {
 impl Globals {
     /// Both descriptors for a real gallery, and the subspace alone for a practice one.
     pub fn matcher(&self, rig: &Rig) -> Result<Matcher> {
-        let is_practice = self.sim || !models::are_at_hand(&rig.recognition);
-        Ok(match is_practice {
+        Ok(match self.is_practice()? {
             true => models::practice_matcher(&rig.recognition)?,
             false => models::matcher(&rig.recognition)?,
         })

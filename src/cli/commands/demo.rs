@@ -15,7 +15,7 @@ use crate::cli::connect::Connector;
 use crate::cli::{Exit, Globals, output};
 use crate::enrollment::Enroller;
 use crate::enrollment::{Applicant, EnrollRequest, Verdict};
-use crate::gallery::Address;
+use crate::gallery::{Address, Consent};
 use crate::matching::Decision;
 use crate::matching::SharedIndex;
 use crate::models;
@@ -71,7 +71,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     };
     let setup = Arc::new(Setup { rig, matcher });
     let mut address = Address::throwaway()?;
-    address.booth = "the demo".into();
+    (address.booth, address.simulated) = ("the demo".into(), true);
     let demo = Demo {
         index: SharedIndex::new(address, &setup.matcher),
         setup,
@@ -195,6 +195,8 @@ impl Demo {
             id: id.parse()?,
             name: Some(name.parse()?),
             replace: false,
+            consent: Some(Consent::attested()),
+            enrolled: None,
         };
         let (index, mut request) = (
             self.index.clone(),
@@ -204,9 +206,11 @@ impl Demo {
             Verdict::Saved { .. } => {}
             Verdict::Refused(finding) => bail!("{id} was refused: {finding}"),
             Verdict::IdTaken => bail!("{id} is in the cast twice"),
-            Verdict::Duplicate { person, .. } | Verdict::NotVerified { person, .. } => {
-                bail!("{id} was taken for a duplicate of {}", person.id)
-            }
+            Verdict::Duplicate { other, .. } => bail!("{id} was taken for a duplicate of {other}"),
+            verdict => bail!(
+                "{id} was refused: {}",
+                verdict.refusal().unwrap_or_default()
+            ),
         }
         let notes = capture
             .findings

@@ -1,31 +1,23 @@
-//! A `postgres://` URL, completed from the environment as `psql` would complete it.
+//! A PostgreSQL server's address, completed from the environment as `psql` would complete it.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
-use std::{env, fmt, fs};
+use std::{env, fmt};
 
-use native_tls::{Certificate, TlsConnector};
-use percent_encoding::percent_decode_str;
 use postgres_native_tls::MakeTlsConnector;
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::Host;
 
 use super::pgpass;
-use crate::gallery::audit::account;
+use super::tls::Tls;
+use super::url::{self, Env};
+use crate::gallery::account::account;
 use crate::gallery::{GalleryError, Result};
-
-/// Looks up an environment variable.
-type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone)]
 pub struct Server {
     pub config: Config,
-    /// The certificates to trust, in place of the system's.
-    roots: Option<PathBuf>,
-    check_certificate: bool,
-    check_host_name: bool,
-    /// Made once: loading the system's certificates takes a tenth of a second.
-    connector: Arc<OnceLock<MakeTlsConnector>>,
+    tls: Tls,
 }
 
 impl Server {
@@ -34,34 +26,15 @@ impl Server {
     }
 
     fn parse_in(url: &str, env: Env) -> Result<Self> {
-        let (mut config, [mode, roots]) = read_url(url, env)?;
+        let (mut config, options) = url::read(url, env)?;
         complete(&mut config, env);
-
         let home = env("HOME").map(PathBuf::from).unwrap_or_default();
-        let system_roots = roots.as_deref() == Some("system");
-        let own_roots = Some(home.join(".postgresql/root.crt")).filter(|file| file.exists());
-        let roots = roots.map(PathBuf::from).or(own_roots);
-        let (ssl, check_certificate) = match mode.as_deref() {
-            Some("disable") => (SslMode::Disable, false),
-            None if system_roots => (SslMode::Require, true),
-            None | Some("allow" | "prefer") => (SslMode::Prefer, roots.is_some()),
-            Some("require") => (SslMode::Require, roots.is_some()),
-            Some("verify-ca" | "verify-full") => (SslMode::Require, true),
-            Some(_) => return Err(bad("has an unknown sslmode (try verify-full)")),
-        };
-        config.ssl_mode(ssl);
-        let roots = roots.filter(|_| check_certificate && !system_roots);
-        // Anyone can get a certificate that the system trusts, so then the name must match.
-        let full = mode.as_deref() == Some("verify-full") || roots.is_none();
-        let mut server = Self {
-            config,
-            roots,
-            check_certificate,
-            check_host_name: check_certificate && full,
-            connector: Arc::default(),
-        };
+        let tls = Tls::new(&options, is_local(&config), &home)?;
+        config.ssl_mode(tls.mode);
+        let mut server = Self { config, tls };
         if server.config.get_password().is_none() {
-            let file = env("PGPASSFILE").map_or(home.join(".pgpass"), PathBuf::from);
+            let file = options.get("passfile");
+            let file = file.map_or(home.join(".pgpass"), PathBuf::from);
             let password = env("PGPASSWORD").or_else(|| pgpass::look_up(&file, &server.login()));
             if let Some(password) = password {
                 server.config.password(password);
@@ -82,87 +55,26 @@ impl Server {
         [host, &port, database, user].map(Into::into)
     }
 
-    pub fn tls(&self) -> Result<MakeTlsConnector> {
-        if let Some(connector) = self.connector.get() {
-            return Ok(connector.clone());
-        }
-        let unusable = |cause: native_tls::Error| GalleryError::Rejected {
-            place: self.to_string(),
-            cause: cause.to_string(),
-        };
-        let mut tls = TlsConnector::builder();
-        tls.danger_accept_invalid_certs(!self.check_certificate)
-            .danger_accept_invalid_hostnames(!self.check_host_name);
-        tls.disable_built_in_roots(self.roots.is_some() || !self.check_certificate);
-        if let Some(file) = &self.roots {
-            let pem = fs::read(file).map_err(GalleryError::file(file))?;
-            for root in Certificate::stack_from_pem(&pem).map_err(unusable)? {
-                tls.add_root_certificate(root);
-            }
-        }
-        let connector = MakeTlsConnector::new(tls.build().map_err(unusable)?);
-        Ok(self.connector.get_or_init(|| connector).clone())
+    pub fn connector(&self) -> Result<MakeTlsConnector> {
+        self.tls
+            .connector()
+            .map_err(|cause| GalleryError::Rejected {
+                place: self.to_string(),
+                cause,
+            })
     }
-}
-
-/// Gives `sslmode` and `sslrootcert` apart, as the client library does not know all of them.
-/// No error quotes the URL: a password with a stray `/` or `?` could be anywhere in it.
-fn read_url(url: &str, env: Env) -> Result<(Config, [Option<String>; 2])> {
-    let (scheme, rest) = url.trim().split_once("://").unwrap_or_default();
-    if !["postgres", "postgresql"].contains(&&*scheme.to_lowercase()) {
-        return Err(bad("is not a URL that starts with postgres://"));
-    }
-    let (location, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (authority, database) = location.split_once('/').unwrap_or((location, ""));
-    let (login, hosts) = authority.split_once('@').unwrap_or(("", authority));
-    let unclear = || bad("has a bad port, an unknown option, or a password that needs %-escapes");
-    if hosts.contains('@') || database.contains('@') || login.is_empty() && query.contains('@') {
-        return Err(unclear());
-    }
-
-    let mut options: Vec<_> = query.split('&').filter(|o| !o.is_empty()).collect();
-    let mut take = |prefix: &str, variable| match options.iter().position(|o| o.starts_with(prefix))
-    {
-        Some(at) => {
-            let value = percent_decode_str(&options.remove(at)[prefix.len()..]);
-            Some(value.decode_utf8_lossy().into_owned())
-        }
-        None => env(variable),
-    };
-    let tls = [
-        take("sslmode=", "PGSSLMODE"),
-        take("sslrootcert=", "PGSSLROOTCERT"),
-    ];
-    // The library would give 5432 to a host with no port, whatever else is said.
-    let port = take("port=", "PGPORT").map_or(Ok(5432), |port| port.parse::<u16>());
-    let port = port.map_err(|_| unclear())?;
-    let hosts = hosts
-        .split(',')
-        .filter(|host| !host.is_empty())
-        .map(|host| {
-            let has_port = host.contains(':') && !host.ends_with(']');
-            if has_port {
-                host.into()
-            } else {
-                format!("{host}:{port}")
-            }
-        });
-    let (hosts, options) = (hosts.collect::<Vec<_>>().join(","), options.join("&"));
-    let url = format!("postgres://{login}@{hosts}/{database}?{options}");
-    let mut config: Config = url.parse().map_err(|_| unclear())?;
-    if config.get_ports().is_empty() {
-        config.port(port);
-    }
-    Ok((config, tls))
-}
-
-fn bad(fault: &'static str) -> GalleryError {
-    GalleryError::BadAddress(fault)
 }
 
 fn complete(config: &mut Config, env: Env) {
     if config.get_hosts().is_empty() {
-        config.host(env("PGHOST").unwrap_or("/var/run/postgresql".into()));
+        let addresses = config.get_hostaddrs().iter().map(ToString::to_string);
+        let mut hosts: Vec<_> = addresses.collect();
+        if hosts.is_empty() {
+            hosts.push(env("PGHOST").unwrap_or("/var/run/postgresql".into()));
+        }
+        for host in hosts {
+            config.host(host);
+        }
     }
     if config.get_user().is_none_or(str::is_empty) {
         config.user(env("PGUSER").unwrap_or(account().into()));
@@ -175,6 +87,20 @@ fn complete(config: &mut Config, env: Env) {
     }
 }
 
+/// Whether nothing that is sent leaves this computer.
+fn is_local(config: &Config) -> bool {
+    match config.get_hostaddrs() {
+        [] => config.get_hosts().iter().all(|host| match host {
+            Host::Tcp(name) => {
+                name.eq_ignore_ascii_case("localhost")
+                    || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+            }
+            Host::Unix(_) => true,
+        }),
+        addresses => addresses.iter().all(IpAddr::is_loopback),
+    }
+}
+
 impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [host, port, database, user] = self.login();
@@ -184,7 +110,10 @@ impl fmt::Display for Server {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use proptest::prelude::*;
+    use tokio_postgres::config::SslMode;
 
     use super::*;
     use crate::gallery::tests::seeded;
@@ -233,6 +162,39 @@ mod tests {
     }
 
     #[test]
+    fn off_this_computer_the_default_is_verified_tls() {
+        for (url, verified) in [
+            ("postgres://db.example/x", true),
+            ("postgres://192.0.2.1/x", true),
+            ("postgres://localhost,db.example/x", true),
+            ("postgres://localhost/x?hostaddr=192.0.2.1", true),
+            ("postgres:///x?hostaddr=192.0.2.1", true),
+            ("postgres://localhost.example/x", true),
+            ("postgres://db.example/x?sslmode=prefer", false),
+            ("postgres://LOCALHOST/x", false),
+            ("postgres://127.0.0.1,[::1]/x", false),
+            ("postgres:///x", false),
+        ] {
+            let Server { config, tls, .. } = parse(url, &[]).unwrap();
+            let required = config.get_ssl_mode() == SslMode::Require;
+            let found = [required, tls.check_certificate, tls.check_host_name];
+            assert_eq!(found, [verified; 3], "{url}");
+        }
+    }
+
+    #[test]
+    fn the_options_of_psql_are_taken_or_refused_by_name() {
+        let options = "client_encoding=UTF8&gssencmode=disable&sslsni=1&keepalives_count=3&\
+                       fallback_application_name=a&connect_timeout=3&ssl_min_protocol_version=TLSv1.2";
+        parse(&format!("postgres://db/x?{options}"), &[]).unwrap();
+        for option in ["gssencmode=require", "sslcrl=revoked.pem", "service=office"] {
+            let error = parse(&format!("postgres://db/x?{option}"), &[]).err();
+            let name = option.split('=').next().unwrap();
+            assert!(error.unwrap().to_string().contains(name), "{option}");
+        }
+    }
+
+    #[test]
     fn no_message_holds_any_part_of_a_password() {
         let password = "SECRET[ -~]{0,3}SECRET";
         let forms = [
@@ -255,7 +217,7 @@ mod tests {
 
     #[test]
     fn any_url_is_refused_or_names_a_server() {
-        let url = "postgres://([a1é:@/?&=%,\\[\\]]|sslmode=|sslrootcert=|host=){0,12}";
+        let url = "postgres://([a1é:@/?&=%,\\[\\]]|hostaddr=|sslmode=|sslrootcert=|host=){0,12}";
         let check = |url: String| {
             match parse(&url, &[]) {
                 Ok(server) => prop_assert!(!server.config.get_hosts().is_empty()),

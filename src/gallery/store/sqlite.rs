@@ -5,11 +5,12 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use rusqlite::config::DbConfig;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 
-use super::{Row, Store, Value};
+use super::connection::{Condition, Row, Store, Value};
 use crate::gallery::{GalleryError, Result};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(20);
@@ -27,6 +28,11 @@ const SETTINGS: &str = "
     PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
     PRAGMA cell_size_check = ON;";
+
+/// Rows are only appended, or overwritten at the same length. SQLite then never moves one, so
+/// overwriting a key leaves no stale copy in another page.
+const KEYS: &str = "
+    CREATE TABLE keys (slot BIGINT NOT NULL PRIMARY KEY, id TEXT NOT NULL, wrapped BYTEA NOT NULL)";
 
 pub struct Sqlite {
     connection: Connection,
@@ -63,32 +69,30 @@ impl Sqlite {
         let mut statement = self.connection.prepare_cached(sql)?;
         let columns = statement.column_count();
         let rows = statement.query_map(params_from_iter(parameters), |row| {
-            let values = (0..columns).map(|column| match row.get_ref(column)? {
-                ValueRef::Integer(integer) => Ok(Value::Integer(integer)),
-                ValueRef::Blob(bytes) => Ok(Value::Bytes(bytes.into())),
-                _ => row.get(column).map(Value::Text),
+            let values = (0..columns).map(|column| match row.get_ref_unwrap(column) {
+                ValueRef::Integer(integer) => Value::Integer(integer),
+                ValueRef::Blob(bytes) => Value::Bytes(bytes.into()),
+                ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into()),
+                _ => Value::Null,
             });
-            values.collect::<Result<_, _>>().map(Row::new)
+            Ok(Row::new(values.collect()))
         })?;
         rows.collect()
     }
 
-    fn is_intact(&mut self, length: u64) -> Result<bool> {
-        let answer = |rows: Vec<Row>| rows.into_iter().next();
-        let page =
-            answer(self.query("PRAGMA page_size", vec![])?).and_then(|mut row| row.integer());
-        if !page.is_some_and(|page| length.is_multiple_of(page as u64)) {
-            return Ok(false);
-        }
-        Ok(length > CHECKED_BYTES
-            || answer(self.query("PRAGMA integrity_check(1)", vec![])?)
-                .is_some_and(|mut row| row.text().as_deref() == Some("ok")))
+    fn is_intact(&mut self, length: u64) -> bool {
+        let answer = |sql| self.rows(sql, vec![]).ok()?.pop();
+        answer("PRAGMA page_size")
+            .is_some_and(|mut row| length.is_multiple_of(row.integer() as u64))
+            && (length > CHECKED_BYTES
+                || answer("PRAGMA integrity_check(1)").is_some_and(|mut row| row.text() == "ok"))
     }
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(LOCK_PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(96);
     // A backup comes from elsewhere, and must not bring SQL of its own to run.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
@@ -105,44 +109,54 @@ impl Store for Sqlite {
         self.script("BEGIN IMMEDIATE")
     }
 
-    fn query(&mut self, sql: &'static str, parameters: Vec<Value>) -> Result<Vec<Row>> {
+    fn query(&mut self, sql: &str, parameters: Vec<Value>) -> Result<Vec<Row>> {
         self.rows(sql, parameters)
             .map_err(|error| explain(&self.path, error))
     }
 
-    fn script(&mut self, sql: &'static str) -> Result<()> {
+    fn execute(&mut self, sql: &str, parameters: Vec<Value>) -> Result<()> {
+        self.query(sql, parameters).map(drop)
+    }
+
+    fn script(&mut self, sql: &str) -> Result<()> {
         self.connection
             .execute_batch(sql)
             .map_err(|error| explain(&self.path, error))
     }
 
-    fn has_gallery(&mut self) -> Result<bool> {
+    fn condition(&mut self) -> Result<Condition> {
         // Reading first takes the lock, so the length is that of a settled file.
         let sql = "SELECT 1 FROM sqlite_schema WHERE name = 'ninelight'";
         let found = !self.query(sql, vec![])?.is_empty();
         let file = fs::metadata(&self.path).map_err(GalleryError::file(&self.path))?;
         match (found, file.len()) {
-            (false, 0) => Ok(false),
+            (false, 0) => Ok(Condition::Empty),
             (false, _) => Err(not_a_gallery(&self.path)),
-            (true, length) if self.is_intact(length)? => Ok(true),
-            (true, _) => Err(GalleryError::Damaged {
-                place: self.path.display().to_string(),
-                cause: "it is cut short or partly overwritten".into(),
-            }),
+            (true, length) if self.is_intact(length) => Ok(Condition::Sound),
+            (true, _) => Ok(Condition::Unsound),
         }
     }
 
-    /// `secure_delete` zeroes a deleted row, but not the stale copies left when its page was
-    /// rearranged earlier. Emptying the table zeroes every page that it has.
+    fn add_tables(&mut self, script: &str) -> Result<()> {
+        self.script(KEYS)?;
+        self.script(script)
+    }
+
+    fn clock(&mut self) -> Result<Timestamp> {
+        Ok(Timestamp::now())
+    }
+
+    /// The overwriting was the wipe: see [`KEYS`].
+    fn mark_for_wipe(&mut self, _: i64, _: i64) -> Result<()> {
+        Ok(())
+    }
+
+    fn is_wipe_pending(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
     fn wipe(&mut self) -> Result<()> {
-        self.script(
-            "BEGIN IMMEDIATE;
-             CREATE TEMP TABLE kept AS SELECT * FROM people;
-             DELETE FROM people;
-             INSERT INTO people SELECT * FROM kept;
-             DROP TABLE kept;
-             COMMIT",
-        )
+        Ok(())
     }
 
     fn is_closed(&self) -> bool {
@@ -153,6 +167,7 @@ impl Store for Sqlite {
 impl ToSql for Value {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         match self {
+            Self::Null => rusqlite::types::Null.to_sql(),
             Self::Integer(integer) => integer.to_sql(),
             Self::Text(text) => text.to_sql(),
             Self::Bytes(bytes) => bytes.to_sql(),

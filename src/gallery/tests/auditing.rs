@@ -25,7 +25,7 @@ fn the_trail_says_who_did_what_where(office: Office) {
     for entry in entries {
         assert_eq!(
             (&*entry.account, &*entry.booth),
-            (audit::account(), "Window 3")
+            (account::account(), "Window 3")
         );
         assert!(entry.time.parse::<jiff::Timestamp>().unwrap().as_second() >= began);
     }
@@ -54,13 +54,30 @@ fn every_kind_of_tampering_is_found_even_after_more_work(office: Office) {
         ("DELETE FROM audit WHERE number = 2", "entry 2 is missing"),
         ("DELETE FROM audit WHERE number = 3", "entry "),
         ("DELETE FROM audit", "entry "),
-        ("DELETE FROM people WHERE id = 'b'", "the record of b"),
-        ("DELETE FROM records WHERE id = 'b'", "the record of b"),
+        ("DELETE FROM persons WHERE id = 'b'", "the record of b"),
+        (
+            "DELETE FROM keys WHERE id = 'b'; DELETE FROM enrollments WHERE slot = 2",
+            "the record of b",
+        ),
+        ("DELETE FROM enrollments WHERE slot = 2", "the record of b"),
+        (
+            "UPDATE enrollments SET state = 'held' WHERE slot = 2",
+            "the record of b",
+        ),
+        (
+            "UPDATE persons SET revision = 9 WHERE id = 'b'",
+            "the record of b",
+        ),
+        (
+            "DELETE FROM records WHERE id = (SELECT record FROM enrollments WHERE slot = 2)",
+            "the record of b",
+        ),
     ] {
         let mut gallery = office.gallery();
         gallery.save_batch(&["a", "b", "c"].map(record)).unwrap();
-        assert_eq!(gallery.verify_audit().unwrap().people.len(), 3);
-        behind_its_back(&gallery, sql);
+        assert_eq!(gallery.verify_audit().unwrap().people, 3);
+        sql.split(';')
+            .for_each(|sql| drop(behind_its_back(&gallery, sql)));
         for _ in ["at once", "after another entry"] {
             let said = gallery.verify_audit().err().expect(sql).to_string();
             assert!(

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 
-use super::backup::Restored;
 use super::*;
 
 on_both_stores!(
@@ -19,7 +18,7 @@ pub fn back_up(gallery: &mut Gallery, file: PathBuf) -> PathBuf {
 }
 
 pub fn restore(gallery: &mut Gallery, file: &Path) -> Result<Restored> {
-    gallery.restore(file, &|_, _| {})
+    gallery.restore(file, IfDamaged::Refuse, &|_, _| {})
 }
 
 fn an_office_moves_from_a_file_to_the_store_and_back_whole(office: Office) {
@@ -42,10 +41,7 @@ fn an_office_moves_from_a_file_to_the_store_and_back_whole(office: Office) {
     let back = restore(&mut home, &back_up(&mut away, office.file("back"))).unwrap();
     assert_eq!((back.restored, back.kept, back.audit_trail), (1, 1, true));
     assert_eq!(ids(&mut home), ["b", "d"]);
-    assert_eq!(
-        home.template(&id("d")).unwrap(),
-        away.template(&id("d")).unwrap()
-    );
+    assert_eq!(template(&mut home, &id("d")), template(&mut away, &id("d")));
     let since = [
         "erase c", "backup", "restore", "erase a", "enroll d", "backup", "restore",
     ];
@@ -55,14 +51,13 @@ fn an_office_moves_from_a_file_to_the_store_and_back_whole(office: Office) {
 
 fn a_backup_holds_what_booths_did_while_it_ran(office: Office) {
     let mut gallery = office.gallery();
-    let crowd: Vec<_> = (0..70).map(|number| record(&number.to_string())).collect();
-    gallery.save_batch(&crowd).unwrap();
+    gallery.save_batch(&crowd(70)).unwrap();
     let booth = RefCell::new(Some(another_booth(&gallery)));
     let meanwhile = |done, _| {
         let Some(mut booth) = booth.take() else {
             return;
         };
-        assert!((3..60).contains(&done), "{done} are already copied");
+        assert_eq!(done, 1, "the first few are read, and the last are not");
         for (erased, renewed) in [("1", "2"), ("68", "69")] {
             booth.erase(&id(erased)).unwrap();
             enroll(&mut booth, &record(renewed));
@@ -70,7 +65,7 @@ fn a_backup_holds_what_booths_did_while_it_ran(office: Office) {
         enroll(&mut booth, &record("new"));
     };
     let file = office.file("backup");
-    assert_eq!(gallery.backup(&file, &meanwhile).unwrap(), 69);
+    assert_eq!(gallery.backup(&file, &meanwhile).unwrap().people, 69);
     let mut copy = office.gallery();
     restore(&mut copy, &file).unwrap();
     assert_eq!(copy.people().unwrap(), gallery.people().unwrap());
@@ -90,23 +85,30 @@ fn a_restore_revives_no_one_erased_and_undoes_no_renewal(office: Office) {
             kept,
             erased,
             audit_trail,
+            ..Restored::default()
         };
         assert_eq!(restore(gallery, &file).unwrap(), expected);
         assert_eq!(ids(gallery), ["missing", "renewed"]);
         assert_eq!(gallery.person(&id("renewed")).unwrap(), renewed);
-        assert_eq!(gallery.verify_audit().unwrap().people.len(), 2);
+        assert_eq!(gallery.verify_audit().unwrap().people, 2);
     }
 }
 
 fn a_restore_that_fails_partway_leaves_nothing(office: Office) {
-    let file = back_up(&mut office.gallery_of(&["a", "b"]), office.file("backup"));
+    let mut source = office.gallery();
+    source.save_batch(&crowd(70)).unwrap();
+    let file = back_up(&mut source, office.file("backup"));
     let mut gallery = office.gallery_of(&["z"]);
     let cut_after_first_copy = |done, _| {
-        if done == 3 {
+        if done == 71 {
             std::fs::write(&file, "").unwrap();
         }
     };
-    assert!(gallery.restore(&file, &cut_after_first_copy).is_err());
+    assert!(
+        gallery
+            .restore(&file, IfDamaged::Refuse, &cut_after_first_copy)
+            .is_err()
+    );
     assert_eq!(ids(&mut gallery), ["z"]);
     assert_eq!(trail(&mut gallery), ["enroll z"]);
 }
@@ -114,6 +116,13 @@ fn a_restore_that_fails_partway_leaves_nothing(office: Office) {
 fn a_backup_does_not_mend_a_shortened_trail(office: Office) {
     let mut gallery = office.gallery_of(&["a", "b"]);
     behind_its_back(&gallery, "DELETE FROM audit WHERE number = 2");
-    assert_fails!(gallery.backup(&office.file("backup"), &|_, _| {}), Tampered);
-    assert!(!office.file("backup").exists());
+    let made = gallery.backup(&office.file("backup"), &|_, _| {}).unwrap();
+    assert_eq!(made.trail_fault.as_deref(), Some("entry 2 is missing"));
+    let mut copy = office.gallery();
+    let restored = restore(&mut copy, &office.file("backup")).unwrap();
+    assert_eq!(
+        (restored.restored, restored.trail_fault),
+        (2, made.trail_fault)
+    );
+    assert_fails!(copy.verify_audit(), Tampered);
 }

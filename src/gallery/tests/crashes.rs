@@ -19,6 +19,7 @@ mod endurance {
         Command::new(env::current_exe().unwrap())
             .args(["--ignored", "--exact", &test])
             .env(VICTIM, office.home.to_string())
+            .env("XDG_CONFIG_HOME", office.file(""))
             .env("NINELIGHT_KEY_FILE", &office.home.key_file)
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
@@ -27,7 +28,7 @@ mod endurance {
     }
 
     fn save_until_killed(file: &str) -> ! {
-        let mut gallery = Gallery::new(Address::new(Some(file)).unwrap());
+        let mut gallery = Gallery::new(Address::new(Some(file), false).unwrap());
         let say = |line: &str| io::stderr().write_all(format!("{line}\n").as_bytes());
         say("ready").unwrap();
         loop {
@@ -65,15 +66,12 @@ mod endurance {
             gallery.exists().unwrap();
         }
         let mut gallery = another_booth(&gallery);
-        let stored = gallery.verify_audit().unwrap().people;
+        let stored: Vec<_> = ids(&mut gallery).iter().map(|text| id(text)).collect();
+        assert_eq!(gallery.verify_audit().unwrap().people, stored.len());
         assert!(mid_save > 0 && !acknowledged.is_empty());
-        assert!(
-            acknowledged
-                .iter()
-                .all(|text| stored.contains_key(&id(text)))
-        );
-        for id in stored.keys() {
-            assert!(gallery.template(id).unwrap().unwrap().bytes == TEMPLATE);
+        assert!(acknowledged.iter().all(|text| stored.contains(&id(text))));
+        for id in &stored {
+            assert!(template(&mut gallery, id).bytes == TEMPLATE);
             assert_eq!(gallery.pictures(id).unwrap().len(), 1);
         }
     }

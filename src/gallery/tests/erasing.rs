@@ -14,7 +14,7 @@ on_both_stores!(
 
 fn aged(id: &str, days: i64) -> Record {
     let mut record = record(id);
-    record.details.enrolled = days_ago(days);
+    record.first_enrolled = Some(days_ago(days));
     record
 }
 
@@ -28,8 +28,10 @@ fn no_copy_of_an_erased_key_stays_in_the_store(office: Office) {
     let crowd = (0..400).map(|n| aged(&format!("{}", n * 7919 % 1000), 1 + n % 3 * 10));
     gallery.save_batch(&crowd.collect::<Vec<_>>()).unwrap();
     let keys = |gallery: &Gallery| -> HashSet<Vec<u8>> {
-        let rows = behind_its_back(gallery, "SELECT record_key FROM people");
-        rows.into_iter().filter_map(|mut row| row.bytes()).collect()
+        let rows = behind_its_back(gallery, "SELECT wrapped FROM keys");
+        let keys = rows.into_iter().map(|mut row| row.bytes());
+        keys.filter(|key| key.iter().any(|&byte| byte != 0))
+            .collect()
     };
     let issued = keys(&gallery);
     let lying_about = |gallery: &Gallery| -> HashSet<Vec<u8>> {
@@ -38,7 +40,7 @@ fn no_copy_of_an_erased_key_stays_in_the_store(office: Office) {
         let found = candidates.filter(|&window| issued.contains(window));
         found.map(Into::into).collect()
     };
-    assert_eq!(gallery.purge(days_ago(5)).unwrap().len(), 266);
+    assert_eq!(gallery.purge(5).unwrap().ids.len(), 266);
     gallery.erase(&id("0")).unwrap();
     assert_eq!(keys(&gallery).len(), 133);
     assert!(lying_about(&gallery) == keys(&gallery));
@@ -69,7 +71,7 @@ fn a_purge_counts_from_the_last_enrollment(office: Office) {
     let people = [aged("old", 31), aged("recent", 29), aged("renewed", 90)];
     gallery.save_batch(&people).unwrap();
     enroll(&mut gallery, &record("renewed"));
-    assert_eq!(gallery.expired(days_ago(30)).unwrap(), [id("old")]);
-    assert_eq!(gallery.purge(days_ago(30)).unwrap(), [id("old")]);
+    assert_eq!(gallery.expired(30).unwrap(), [id("old")]);
+    assert_eq!(gallery.purge(30).unwrap().ids, [id("old")]);
     assert_eq!(ids(&mut gallery), ["recent", "renewed"]);
 }

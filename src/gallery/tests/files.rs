@@ -27,7 +27,7 @@ fn a_mistyped_url_is_not_taken_for_a_file() {
         "postgress://db",
         "host=db password=pw",
     ] {
-        assert_fails!(Address::new(Some(given)), BadAddress);
+        assert_fails!(Address::new(Some(given), false), BadAddress);
     }
 }
 
@@ -102,14 +102,11 @@ fn an_empty_or_huge_file_is_no_backup() {
 fn a_full_disk_loses_only_the_save_that_it_refuses() {
     let mut gallery = Office::with_files().gallery_of(&["a"]);
     let fill = "PRAGMA max_page_count = 1";
-    (gallery.require(Access::Read, |t| t.execute(fill, vec![]))).unwrap();
+    (gallery.require(Access::Read, |t| t.query(fill, vec![]))).unwrap();
     let mut large = record("a");
     large.model.template = vec![1; 100_000];
-    assert_fails!(
-        gallery.save(&large, IfEnrolled::Replace, Cursor(1)),
-        DiskFull
-    );
-    let template = gallery.template(&id("a")).unwrap().unwrap();
+    assert_fails!(gallery.save(&large, IfEnrolled::Renew, Cursor(1)), DiskFull);
+    let template = template(&mut gallery, &id("a"));
     assert_eq!(template.bytes, b"template of a");
     assert_eq!(gallery.verify_audit().unwrap().head.number, 1);
 }

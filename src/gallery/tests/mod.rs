@@ -37,9 +37,21 @@ pub fn record(id: &str) -> Record {
         template: format!("template of {id}").into(),
         code: format!("code of {id}").into(),
     };
-    let mut record = Record::new(id.parse().unwrap(), Capture::Sweep, vec![picture], model);
+    let mut record = Record::new(
+        id.parse().unwrap(),
+        Capture::Sweep,
+        Consent::attested(),
+        vec![picture],
+        model,
+    );
     record.details.name = format!("Name of {id}").parse().ok();
     record
+}
+
+fn crowd(people: usize) -> Vec<Record> {
+    (0..people)
+        .map(|number| record(&number.to_string()))
+        .collect()
 }
 
 /// Makes a new, empty gallery in the store under test. All share one key.
@@ -136,8 +148,19 @@ fn another_booth(gallery: &Gallery) -> Gallery {
 
 /// Saves or replaces, as one who has searched everyone.
 fn enroll(gallery: &mut Gallery, record: &Record) {
-    let saved = gallery.save(record, IfEnrolled::Replace, Cursor(i64::MAX));
-    assert_eq!(saved.unwrap(), Saved::Done);
+    let saved = gallery.save(record, IfEnrolled::Renew, Cursor(i64::MAX));
+    assert!(matches!(saved, Ok(Saved::Done(_))), "{saved:?}");
+}
+
+const DONE: Saved = Saved::Done(Receipt {
+    renewed: false,
+    cases: Vec::new(),
+});
+
+/// The newest standing enrollment's.
+fn template(gallery: &mut Gallery, id: &PersonId) -> Versioned {
+    let mut all = gallery.templates_of(std::slice::from_ref(id)).unwrap();
+    all.remove(0).pop().unwrap().content.unwrap()
 }
 
 fn ids(gallery: &mut Gallery) -> Vec<String> {
@@ -156,7 +179,7 @@ fn trail(gallery: &mut Gallery) -> Vec<String> {
 }
 
 /// Runs SQL as someone who has the store but not the key.
-fn behind_its_back(gallery: &Gallery, sql: &'static str) -> Vec<store::Row> {
+fn behind_its_back(gallery: &Gallery, sql: &str) -> Vec<store::Row> {
     let mut store = gallery.address().place.connect(false).unwrap().unwrap();
     store.query(sql, vec![]).unwrap()
 }
@@ -175,7 +198,7 @@ fn stored_bytes(gallery: &Gallery) -> Vec<u8> {
         let sql = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class
                    WHERE relnamespace = 'public'::regnamespace";
         let files = behind_its_back(gallery, sql).into_iter();
-        return files.flat_map(|mut file| file.bytes().unwrap()).collect();
+        return files.flat_map(|mut file| file.bytes()).collect();
     };
     let folder = std::fs::read_dir(path.parent().unwrap()).unwrap();
     let files = folder.map(|file| std::fs::read(file.unwrap().path()).unwrap());

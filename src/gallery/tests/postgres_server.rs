@@ -23,7 +23,7 @@ fn url(host: &str, database: &str) -> String {
 pub fn new_database(name: &str) -> String {
     static ADMIN: LazyLock<Place> = LazyLock::new(|| server(&url("localhost", "template1")));
     let mut admin = ADMIN.connect(false).unwrap().unwrap();
-    (admin.script(format!("CREATE DATABASE {name}").leak())).unwrap();
+    (admin.script(&format!("CREATE DATABASE {name}"))).unwrap();
     url("localhost", name)
 }
 
@@ -53,7 +53,7 @@ fn tls_is_used_and_the_certificate_checked_as_asked() {
     ] {
         let sql = "SELECT ssl::text FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
         let answer = behind_its_back(&at(host, options), sql)[0].text();
-        assert_eq!(answer.unwrap(), encrypted, "{options}");
+        assert_eq!(answer, encrypted, "{options}");
     }
     // The certificate is for `localhost` alone, and the system does not trust its signer.
     assert_fails!(at("127.0.0.1", &full).exists(), Rejected);
@@ -121,8 +121,8 @@ fn a_connection_lost_at_commit_is_never_reported_saved_nor_doubled() {
                 .unwrap_err()
                 .is_away()
         );
-        assert_eq!(direct.was_saved(&record).unwrap(), commit_arrives);
-        assert_eq!(save(&mut direct).unwrap(), Saved::Done);
+        assert_eq!(direct.was_saved(&record).unwrap().is_some(), commit_arrives);
+        assert_eq!(save(&mut direct).unwrap(), DONE);
         assert_eq!(trail(&mut direct), ["enroll a"]);
     }
 }

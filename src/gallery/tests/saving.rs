@@ -21,6 +21,11 @@ on_both_stores!(
     a_record_moved_to_another_id_does_not_open,
 );
 
+/// The newest code's.
+fn bytes(codes: &[Stored]) -> Vec<u8> {
+    codes.last().unwrap().content.clone().unwrap().bytes
+}
+
 fn a_record_comes_back_whole_and_is_stored_encrypted(office: Office) {
     let mut given = record("x'); DROP TABLE people; --");
     given.details.name = "Ngũgĩ 李 Secret".parse().ok();
@@ -37,9 +42,17 @@ fn a_record_comes_back_whole_and_is_stored_encrypted(office: Office) {
     let (mut reader, id) = (another_booth(&gallery), &given.id);
     given.details.booth = gallery.address().booth.clone();
     given.details.portrait = true;
-    assert_eq!(reader.person(id).unwrap().unwrap().details, given.details);
+    let kept = reader.person(id).unwrap().unwrap().details;
+    assert!(
+        kept.enrolled
+            .duration_since(given.details.enrolled)
+            .as_mins()
+            == 0
+    );
+    given.details.enrolled = kept.enrolled;
+    assert_eq!(kept, given.details);
     assert!(reader.portrait(id).unwrap() == given.portrait);
-    let template = reader.template(id).unwrap().unwrap();
+    let template = template(&mut reader, id);
     assert_eq!(
         (template.version, template.bytes),
         (1, given.model.template)
@@ -59,8 +72,8 @@ fn a_record_comes_back_whole_and_is_stored_encrypted(office: Office) {
 fn reading_creates_neither_gallery_nor_key(office: Office) {
     let mut reader = office.gallery();
     assert_eq!(reader.people().unwrap(), []);
-    assert_eq!(reader.template(&id("a")).unwrap(), None);
-    assert!(!reader.was_saved(&record("a")).unwrap());
+    assert_eq!(reader.templates_of(&[id("a")]).unwrap(), [[]]);
+    assert_eq!(reader.was_saved(&record("a")).unwrap(), None);
     assert_fails!(reader.erase(&id("a")), NotEnrolled);
     assert_fails!(reader.verify_audit(), Absent);
     assert!(!reader.exists().unwrap());
@@ -77,9 +90,9 @@ fn an_id_is_replaced_only_on_request(office: Office) {
     let refused = gallery.save(&renewal, IfEnrolled::Refuse, Cursor(1));
     assert_eq!(refused.unwrap(), Saved::IdTaken);
     assert_eq!(gallery.save_batch(&[renewal.clone()]).unwrap(), 0);
-    assert_ne!(gallery.template(&id("a")).unwrap().unwrap().bytes, b"new");
+    assert_ne!(template(&mut gallery, &id("a")).bytes, b"new");
     enroll(&mut gallery, &renewal);
-    assert_eq!(gallery.template(&id("a")).unwrap().unwrap().bytes, b"new");
+    assert_eq!(template(&mut gallery, &id("a")).bytes, b"new");
     assert_eq!(trail(&mut gallery), ["enroll a", "replace a"]);
 }
 
@@ -94,16 +107,16 @@ fn a_save_waits_for_a_search_that_covers_everyone(office: Office) {
     let searched = gallery.changes_since(searched, drop).unwrap();
     gallery.log(&id("a"), Event::Verified).unwrap();
     let saved = gallery.save(&record("c"), IfEnrolled::Refuse, searched);
-    assert_eq!(saved.unwrap(), Saved::Done);
+    assert_eq!(saved.unwrap(), DONE);
 }
 
 fn saving_a_record_again_changes_nothing(office: Office) {
     let (mut gallery, record) = (office.gallery_of(&["a"]), record("b"));
-    assert!(!gallery.was_saved(&record).unwrap());
+    assert!(gallery.was_saved(&record).unwrap().is_none());
     enroll(&mut gallery, &record);
-    assert!(gallery.was_saved(&record).unwrap());
+    assert!(gallery.was_saved(&record).unwrap().is_some());
     let again = gallery.save(&record, IfEnrolled::Refuse, Cursor::default());
-    assert_eq!(again.unwrap(), Saved::Done);
+    assert_eq!(again.unwrap(), DONE);
     gallery.erase(&record.id).unwrap();
     enroll(&mut gallery, &record);
     assert_eq!(trail(&mut gallery), ["enroll a", "enroll b", "erase b"]);
@@ -119,12 +132,11 @@ fn booths_racing_with_one_face_enroll_it_once(office: Office) {
             loop {
                 let mut known = false;
                 let search = |change| {
-                    known |= matches!(change, Change::Enrolled { code, .. } if code.bytes == [face])
+                    known |=
+                        matches!(change, Change::Enrolled { codes, .. } if bytes(&codes) == [face])
                 };
                 let searched = booth.changes_since(Cursor::default(), search).unwrap();
-                if known
-                    || booth.save(&record, IfEnrolled::Refuse, searched).unwrap() == Saved::Done
-                {
+                if known || booth.save(&record, IfEnrolled::Refuse, searched).unwrap() == DONE {
                     break;
                 }
             }
@@ -145,20 +157,21 @@ fn a_booth_that_was_cut_off_catches_up(office: Office) {
     let mut gallery = office.gallery_of(&["erased", "back", "stays"]);
     let (mut booth, mut known) = (another_booth(&gallery), BTreeMap::new());
     let mut apply = |change| match change {
-        Change::Enrolled { id, code } => drop(known.insert(id.0, code.bytes)),
+        Change::Enrolled { id, codes } => drop(known.insert(id.0, bytes(&codes))),
+        Change::Damaged { id } => panic!("{id}"),
         Change::Erased { id } => drop(known.remove(&id.0)),
     };
     let cursor = booth.changes_since(Cursor::default(), &mut apply).unwrap();
 
     gallery.erase(&id("back")).unwrap();
     enroll(&mut gallery, &record("back"));
-    let crowd = (0..read::PAGE + 9).map(|number| record(&number.to_string()));
+    let crowd = (0..600).map(|number| record(&number.to_string()));
     gallery.save_batch(&crowd.collect::<Vec<_>>()).unwrap();
     gallery.erase(&id("erased")).unwrap();
     let cursor = booth.changes_since(cursor, &mut apply).unwrap();
 
     let listed = ids(&mut gallery);
-    assert_eq!((listed.len(), &*listed[10]), (read::PAGE + 11, "10"));
+    assert_eq!((listed.len(), &*listed[10]), (602, "10"));
     let code = |id: String| (id.clone(), format!("code of {id}").into_bytes());
     assert_eq!(known, listed.into_iter().map(code).collect());
     let idle = booth.changes_since(cursor, |change| panic!("{change:?}"));
@@ -168,26 +181,24 @@ fn a_booth_that_was_cut_off_catches_up(office: Office) {
 fn a_rebuilt_model_reaches_other_booths_unless_overtaken(office: Office) {
     let mut gallery = office.gallery_of(&["a"]);
     let mut other = another_booth(&gallery);
-    let model = |pictures: &[LitPicture]| Model {
+    let source = gallery.source(&id("a"), 1).unwrap().unwrap();
+    let model = Model {
         version: 2,
-        template: vec![pictures.len() as u8],
+        template: vec![source.pictures.len() as u8],
         code: vec![7],
     };
-    gallery.rebuild(&id("a"), |p| Some(model(p))).unwrap();
+    let rebuilt = [(source.origin, model)];
+    assert_eq!(gallery.store_models(&rebuilt).unwrap(), 1);
     let mut changes = Vec::new();
     other.changes_since(Cursor(1), |c| changes.push(c)).unwrap();
-    let (version, bytes) = (2, vec![7]);
-    let code = Versioned { version, bytes };
-    assert_eq!(changes, [Change::Enrolled { id: id("a"), code }]);
-    assert_eq!(other.template(&id("a")).unwrap().unwrap().bytes, [1]);
+    assert!(matches!(&changes[..], [Change::Enrolled { codes, .. }] if bytes(codes) == [7]));
+    assert_eq!(template(&mut other, &id("a")).bytes, [1]);
 
-    let overtaken = |pictures: &[LitPicture]| {
-        enroll(&mut other, &record("a"));
-        Some(model(pictures))
-    };
-    gallery.rebuild(&id("a"), overtaken).unwrap();
-    assert_eq!(gallery.template(&id("a")).unwrap().unwrap().version, 1);
-    assert_eq!(gallery.verify_audit().unwrap().head.number, 3);
+    other.erase(&id("a")).unwrap();
+    enroll(&mut other, &record("a"));
+    assert_eq!(gallery.store_models(&rebuilt).unwrap(), 0);
+    assert_eq!(template(&mut gallery, &id("a")).version, 1);
+    assert_eq!(gallery.verify_audit().unwrap().head.number, 4);
 }
 
 fn a_missing_or_wrong_key_changes_nothing(office: Office) {
@@ -206,15 +217,15 @@ fn a_missing_or_wrong_key_changes_nothing(office: Office) {
 
 fn a_newer_format_is_refused(office: Office) {
     let mut gallery = office.gallery_of(&["a"]);
-    behind_its_back(&gallery, "UPDATE ninelight SET format = 2");
+    behind_its_back(&gallery, "UPDATE ninelight SET format = 3");
     assert_fails!(gallery.save_batch(&[record("b")]), Newer);
     assert_fails!(another_booth(&gallery).people(), Newer);
-    assert_eq!(behind_its_back(&gallery, "SELECT id FROM people").len(), 1);
+    assert_eq!(behind_its_back(&gallery, "SELECT id FROM persons").len(), 1);
 }
 
 fn a_record_moved_to_another_id_does_not_open(office: Office) {
     let mut gallery = office.gallery_of(&["a"]);
-    behind_its_back(&gallery, "UPDATE people SET id = 'b'");
-    behind_its_back(&gallery, "UPDATE records SET id = 'b'");
-    assert_fails!(gallery.template(&id("b")), Damaged);
+    behind_its_back(&gallery, "UPDATE persons SET id = 'b'");
+    behind_its_back(&gallery, "UPDATE keys SET id = 'b'");
+    assert_fails!(gallery.pictures(&id("b")), DamagedRecord);
 }

@@ -15,7 +15,7 @@ pub use padding::Padding;
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
-use crate::gallery::{Capture, Gallery, LitPicture, Model, Record};
+use crate::gallery::{Capture, Consent, Gallery, LitPicture, Model, Record};
 use crate::matching::{Code, Matcher, Template, Unusable};
 
 /// People saved in one transaction: whole, and with only a code.
@@ -69,6 +69,7 @@ impl Bench<'_> {
         let mut record = Record::new(
             self.crowd.name(person).parse()?,
             Capture::Files,
+            Consent::attested(),
             pictures,
             model,
         );

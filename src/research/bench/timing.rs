@@ -148,7 +148,9 @@ impl Bench<'_> {
         for id in ids {
             if let Some(person) = self.crowd.place(id.as_str()) {
                 let model = self.matcher.model(&self.template(person)?);
-                gallery.rebuild(id, |_| Some(model.clone()))?;
+                if let Some(source) = gallery.source(id, 1)? {
+                    gallery.store_models(&[(source.origin, model)])?;
+                }
             }
         }
         Ok(())

@@ -119,6 +119,8 @@ impl Form {
             id: self.id.text().parse()?,
             name: name.map(str::parse::<Name>).transpose()?,
             replace: self.replace,
+            consent: Some(crate::gallery::Consent::to(&Default::default(), false)),
+            enrolled: None,
         })
     }
 

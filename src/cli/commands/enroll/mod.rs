@@ -4,26 +4,21 @@ mod report;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Instant;
 
-use anyhow::{Result, bail};
-use serde_json::json;
+use anyhow::{Context, Result, bail};
 
 use super::booth::on_runtime;
+use super::gallery::patiently;
 use crate::acquisition::Acquisition;
 use crate::capture::{Capture, Finding, Halt, Plan, Progress, Setup, Sweep, SweepFolder};
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::Enroller;
-use crate::enrollment::{Applicant, EnrollRequest, Override, Verdict};
-use crate::gallery::{Name, PersonId, Reason};
+use crate::enrollment::{Applicant, EnrollRequest, Enroller, Override, Patience, Verdict};
+use crate::gallery::{Consent, Gallery, Language, Name, PersonId, Reason, VisitTally, Wording};
 use crate::matching::SharedIndex;
 use crate::runtime::{Signals, off_runtime};
 use crate::sim::Seat;
-
-/// How long to wait for a gallery server that is away: enough for a restart before there is
-/// anything to lose, and longer with a finished capture in hand.
-const PATIENCE_AT_START: Duration = Duration::from_secs(15);
-const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Enroll a person, from the dome or from files
 #[derive(clap::Args)]
@@ -41,6 +36,14 @@ pub struct Args {
     /// The person has agreed to their face being kept
     #[arg(long)]
     consent: bool,
+
+    /// The language in which consent was asked [default: the office's first; see `gallery consent`]
+    #[arg(long, value_name = "LANGUAGE")]
+    language: Option<Language>,
+
+    /// It was a guardian who agreed
+    #[arg(long)]
+    guardian: bool,
 
     /// The person's name, in any script
     #[arg(long, value_name = "TEXT")]
@@ -63,7 +66,8 @@ pub struct Args {
     #[arg(long)]
     replace: bool,
 
-    /// Accept a capture that fails a quality, duplicate or renewal check, and record why
+    /// Accept a capture that fails a quality, duplicate or renewal check, and record why. A reviewer
+    /// still sees each duplicate or renewal that this lets pass
     #[arg(long = "override", value_name = "REASON")]
     reason: Option<Reason>,
 
@@ -73,23 +77,33 @@ pub struct Args {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    let mut tally = VisitTally::default();
+    let exit = enroll(&args, globals, &mut tally)?;
+    // The verdict is out, and stands whether or not the day's report hears of it.
+    if let Err(error) = globals.gallery_unchecked()?.record_visit(&tally) {
+        tracing::warn!(%error, "the visit is not in the report");
+    }
+    Ok(exit)
+}
+
+fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit> {
     if !args.consent {
-        return args.refuse(
-            globals,
-            "no_consent",
-            "no consent: ask the person, then add --consent",
-            json!({}),
-        );
+        return args.report(globals, Verdict::NoConsent, None, tally);
     }
+    let mut gallery = Gallery::new(globals.gallery_address()?);
+    let wordings = patiently(|| gallery.own_wordings())?;
+    globals.warn_of_cautions(&mut gallery)?;
+    let applicant = args.applicant(wordings)?;
     let setup = globals.setup()?;
-    let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
-    // Before any light fires, learn whether the gallery can take this id at all.
-    if is_enrolled(&index, &args.id)? && !args.replace {
-        return args.report(globals, Verdict::IdTaken, None);
+    let index = SharedIndex::new(gallery.address().clone(), &setup.matcher);
+    let (enroller, is_live) = (Enroller::new(&index), args.from.is_none());
+    if let Some(verdict) = patiently(|| enroller.screen(&applicant, is_live))? {
+        return args.report(globals, verdict, None, tally);
     }
+    let started = Instant::now();
     on_runtime(async {
         let mut signals = Signals::catch()?;
-        // Meanwhile the roster loads, so that only the search is left when the last frame comes.
+        // Meanwhile the index loads, so that only the search is left when the last frame comes.
         let behind = index.clone();
         let _loading = off_runtime(move || behind.refresh());
         let folder = args
@@ -100,8 +114,8 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         let (sweep, capture) = match &args.from {
             Some(path) => {
                 let (path, setup) = (path.clone(), Arc::clone(&setup));
-                let loading =
-                    off_runtime(move || crate::capture::load(&path, args.cropped, &setup));
+                let cropped = args.cropped;
+                let loading = off_runtime(move || crate::capture::load(&path, cropped, &setup));
                 let loaded = unless_signalled(loading, &mut signals).await??;
                 loaded
                     .warnings
@@ -109,38 +123,25 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
                     .for_each(|text| output::note(format_args!("warning: {text}")));
                 (None, loaded.capture)
             }
-            None => args.capture(globals, &setup, &mut signals).await?,
+            None => args.capture(globals, &setup, &mut signals, tally).await?,
         };
         let capture = match capture {
             Ok(capture) => capture,
-            Err(finding) => return args.report(globals, Verdict::Refused(finding), None),
+            Err(finding) => return args.report(globals, Verdict::Refused(finding), None, tally),
         };
-        let verdict = args.save(&index, &capture, &mut signals).await?;
+        let verdict = args
+            .save(&index, &applicant, &capture, &mut signals)
+            .await?;
+        tally.duration = is_live.then(|| started.elapsed());
         let is_saved = matches!(verdict, Verdict::Saved { .. });
         let written = folder
             .zip(sweep)
             .filter(|_| is_saved)
             .map(|(folder, sweep)| folder.write(&sweep));
-        let exit = args.report(globals, verdict, Some(&capture))?;
+        let exit = args.report(globals, verdict, Some(&capture), tally)?;
         written.transpose()?;
         Ok(exit)
     })
-}
-
-fn is_enrolled(index: &SharedIndex, id: &PersonId) -> Result<bool> {
-    let started = Instant::now();
-    let mut has_said = false;
-    loop {
-        match index.person(id) {
-            Err(error) if error.is_away() && started.elapsed() < PATIENCE_AT_START => {
-                if !std::mem::replace(&mut has_said, true) {
-                    output::note("The gallery is away; waiting a few seconds for it.");
-                }
-                std::thread::sleep(PATIENCE_AT_START / 30);
-            }
-            person => return Ok(person?.is_some()),
-        }
-    }
 }
 
 async fn unless_signalled<T>(work: impl Future<Output = T>, signals: &mut Signals) -> Result<T> {
@@ -151,11 +152,41 @@ async fn unless_signalled<T>(work: impl Future<Output = T>, signals: &mut Signal
 }
 
 impl Args {
+    /// Only words that the office has chosen, or that `--language` names, are known to have been read.
+    fn applicant(&self, mut wordings: Vec<Wording>) -> Result<Applicant> {
+        let wording = match &self.language {
+            None => wordings.first(),
+            Some(language) => {
+                wordings.extend(wordings.is_empty().then(Wording::default));
+                let found = wordings.iter().find(|wording| wording.is_in(language));
+                Some(found.with_context(|| {
+                    format!(
+                        "there is no wording in {language}; `ninelight gallery consent` lists them"
+                    )
+                })?)
+            }
+        };
+        let consent = Consent {
+            guardian: self.guardian,
+            ..wording.map_or(Consent::attested(), |wording| {
+                Consent::to(wording, self.guardian)
+            })
+        };
+        Ok(Applicant {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            replace: self.replace,
+            consent: self.consent.then_some(consent),
+            enrolled: None,
+        })
+    }
+
     async fn capture(
         &self,
         globals: &Globals,
         setup: &Arc<Setup>,
         signals: &mut Signals,
+        tally: &mut VisitTally,
     ) -> Result<(Option<Sweep>, Result<Capture, Finding>)> {
         let connector = globals.connector(&setup.rig, Seat::person_named(self.id.as_str()))?;
         let mut acquisition =
@@ -171,11 +202,13 @@ impl Args {
             setup.rig.lights.len() + 1
         };
         let bar = output::progress("Hold still", frames);
+        let retakes = AtomicU32::new(0);
         let report = |progress| match progress {
             Progress::Taking(_) => {}
             Progress::Taken(_) => bar.inc(1),
             Progress::Retaking(finding) => {
                 bar.inc_length(1);
+                retakes.fetch_add(1, Ordering::Relaxed);
                 bar.suspend(|| output::note(format_args!("taking again: {finding}")));
             }
         };
@@ -184,6 +217,7 @@ impl Args {
             signals,
         )
         .await;
+        tally.retakes = retakes.into_inner();
         // A board that cannot hear this goes dark by itself.
         let _ = acquisition.dome.off().await;
         match captured? {
@@ -196,40 +230,31 @@ impl Args {
     async fn save(
         &self,
         index: &SharedIndex,
+        applicant: &Applicant,
         capture: &Capture,
         signals: &mut Signals,
     ) -> Result<Verdict> {
-        let applicant = Applicant {
-            id: self.id.clone(),
-            name: self.name.clone(),
-            replace: self.replace,
-        };
         let overridden = self.reason.clone().map(|reason| Override {
             reason,
             compared: None,
         });
-        let mut has_said = false;
-        let enroller = Enroller::new(index);
-        let saving = enroller.submit(
-            EnrollRequest::new(&applicant, capture, overridden),
-            |error| {
-                if !std::mem::replace(&mut has_said, true) {
-                    output::note(format_args!(
-                        "{error}\nThe capture is kept, and will be saved when it is back."
-                    ));
-                }
-            },
-        );
-        let gave_up = async {
-            tokio::select! {
-                () = signals.received() => {}
-                () = tokio::time::sleep(PATIENCE) => {}
+        let request = EnrollRequest::new(applicant, capture, overridden);
+        let (enroller, mut has_said) = (Enroller::new(index), false);
+        let saving = enroller.submit(request, Patience::Unattended, |error| {
+            if !std::mem::replace(&mut has_said, true) {
+                output::note(format_args!(
+                    "{error}\nThe capture is kept, and will be saved when it is back."
+                ));
             }
-        };
-        tokio::select! {
+        });
+        let verdict = tokio::select! {
             biased;
-            verdict = saving => Ok(verdict?),
-            () = gave_up => bail!(
+            verdict = saving => Some(verdict),
+            () = signals.received() => None,
+        };
+        match verdict.filter(|verdict| !verdict.as_ref().is_err_and(|error| error.is_away())) {
+            Some(verdict) => Ok(verdict?),
+            None => bail!(
                 "gave up before the gallery confirmed the save; see whether `ninelight gallery show` \
                  finds {}, and if not, enroll again",
                 self.id

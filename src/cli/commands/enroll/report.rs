@@ -1,12 +1,13 @@
 //! What `enroll` prints, as text and as JSON.
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Args;
-use crate::capture::{Capture, Finding, Flaw, Step};
+use crate::capture::{Capture, Finding, Step};
 use crate::cli::{Exit, Globals, output};
 use crate::enrollment::Verdict;
+use crate::gallery::VisitTally;
 
 impl Args {
     pub(super) fn report(
@@ -14,95 +15,128 @@ impl Args {
         globals: &Globals,
         verdict: Verdict,
         capture: Option<&Capture>,
+        tally: &mut VisitTally,
     ) -> Result<Exit> {
-        let id = &self.id;
+        tally.enrolled = verdict.refusal().is_none();
+        tally.refusals.extend(verdict.refusal().map(Into::into));
         let findings = match (&verdict, capture) {
             (_, Some(capture)) => capture.findings.clone(),
             (Verdict::Refused(finding), None) => vec![*finding],
             (_, None) => Vec::new(),
         };
-        let mut extra = json!({"findings": findings.iter().map(finding_json).collect::<Vec<_>>()});
-        let (refusal, reason) = match verdict {
-            Verdict::Saved { replaced } => {
-                findings
-                    .iter()
-                    .for_each(|finding| output::note(format_args!("warning: {finding}")));
-                let pictures = capture.map_or(0, Capture::pictures);
-                let line = json!({
-                    "id": id, "enrolled": true, "replaced": replaced, "pictures": pictures,
-                    "findings": extra["findings"],
-                });
-                let done = if replaced { "Renewed" } else { "Enrolled" };
-                let plural = if pictures == 1 { "" } else { "s" };
-                globals.report(
-                    &line,
-                    format_args!("{done} {id} from {pictures} picture{plural}."),
-                )?;
-                return Ok(Exit::Done);
+        let id = &self.id;
+        let mut line = json!({
+            "id": id, "enrolled": tally.enrolled,
+            "findings": findings.iter().map(finding_json).collect::<Vec<_>>(),
+        });
+        if let Some(capture) = capture {
+            line["checks"] = json!(capture.assessment.checks);
+        }
+        let Verdict::Saved {
+            replaced,
+            waived,
+            cases,
+        } = verdict
+        else {
+            let reason = self.explain(&verdict, &findings, &mut line);
+            output::note(format_args!("refused: {reason}"));
+            line["reason"] = json!(reason);
+            if globals.json {
+                output::json(&line)?;
             }
-            Verdict::Refused(finding) => ("failed_check", self.explain(finding, &findings)),
-            Verdict::IdTaken => (
-                "id_in_use",
-                format!("{id} is already enrolled; to renew the record, add --replace"),
-            ),
-            Verdict::Duplicate { person, score } => {
-                extra["duplicate"] = json!({"id": person.id, "score": score});
-                let other = person.id;
-                let remedy = "if they are different people, add --override REASON";
-                (
-                    "duplicate",
-                    format!("likely a duplicate of {other} (score {score:.2}); {remedy}"),
-                )
-            }
-            Verdict::NotVerified { score, .. } => {
-                let remedy = "if it is the same person, add --override REASON";
-                (
-                    "not_verified",
-                    format!(
-                        "this face does not match the record of {id} (score {score:.2}); {remedy}"
-                    ),
-                )
-            }
+            return Ok(Exit::Refused);
         };
-        self.refuse(globals, refusal, &reason, extra)
+
+        self.warn(capture, &findings);
+        let pictures = capture.map_or(0, Capture::pictures);
+        (line["replaced"], line["pictures"]) = (json!(replaced), json!(pictures));
+        if self.reason.is_some() {
+            (line["waived"], line["cases"]) = (json!(waived), json!(cases));
+        }
+        let done = if replaced { "Renewed" } else { "Enrolled" };
+        let plural = if pictures == 1 { "" } else { "s" };
+        let mut text = vec![format!("{done} {id} from {pictures} picture{plural}.")];
+        text.extend(
+            waived
+                .iter()
+                .map(|one| format!("The override waived {one}.")),
+        );
+        text.extend(
+            cases
+                .iter()
+                .map(|case| format!("Case {case} is open for review.")),
+        );
+        if globals.json {
+            text[1..].iter().for_each(output::note);
+        }
+        globals.report(&line, text.join("\n"))?;
+        Ok(Exit::Done)
     }
 
-    fn explain(&self, first: Finding, all: &[Finding]) -> String {
-        match first.flaw {
-            Flaw::Unusable(_) if self.from.is_some() && !self.cropped => format!(
-                "{first} (for a face crop, add --cropped; for a face anywhere in the picture, run \
-                 `ninelight models fetch`)"
-            ),
-            _ => {
-                let refusals = all.iter().filter(|finding| finding.flaw.refuses());
+    fn warn(&self, capture: Option<&Capture>, findings: &[Finding]) {
+        for finding in findings {
+            output::note(format_args!("warning: {finding}"));
+        }
+        let live = capture.filter(|_| self.from.is_none());
+        for check in live
+            .iter()
+            .flat_map(|capture| capture.assessment.failed())
+            .map(|failed| failed.check)
+        {
+            if findings
+                .iter()
+                .all(|finding| finding.flaw.name() != check.name())
+            {
+                output::note(format_args!(
+                    "warning: {}: {}",
+                    check.fault(),
+                    check.remedy()
+                ));
+            }
+        }
+    }
+
+    /// Gives a refusal's reason and remedy, and adds its particulars to the JSON line.
+    fn explain(&self, verdict: &Verdict, findings: &[Finding], line: &mut Value) -> String {
+        let id = &self.id;
+        line["refusal"] = json!(verdict.refusal());
+        match verdict {
+            Verdict::Saved { .. } => String::new(),
+            Verdict::NoConsent => "no consent: ask the person, then add --consent".into(),
+            Verdict::IdTaken => {
+                format!("{id} is already enrolled; to renew the record, add --replace")
+            }
+            Verdict::Refused(first) => {
+                line["refusal"] = json!("failed_check");
+                if self.reason.is_some() && !first.flaw.can_be_overridden() {
+                    return format!("{first} (no override covers this)");
+                }
+                let refusals = findings.iter().filter(|finding| finding.flaw.refuses());
                 refusals
                     .map(ToString::to_string)
                     .collect::<Vec<_>>()
                     .join("; ")
             }
+            Verdict::Duplicate { other, score, case } => {
+                line["duplicate"] = json!({"id": other, "score": score});
+                line["case"] = json!(case);
+                format!(
+                    "likely a duplicate of {other} (score {score:.2}); leave case {case} to a \
+                     reviewer, or if they are different people, add --override REASON"
+                )
+            }
+            Verdict::NotVerified { score, case } => {
+                (line["score"], line["case"]) = (json!(score), json!(case));
+                format!(
+                    "this face does not match the record of {id} (score {score:.2}); leave case \
+                     {case} to a reviewer, or if it is the same person, add --override REASON"
+                )
+            }
         }
-    }
-
-    pub(super) fn refuse(
-        &self,
-        globals: &Globals,
-        refusal: &str,
-        reason: &str,
-        mut line: serde_json::Value,
-    ) -> Result<Exit> {
-        output::note(format_args!("refused: {reason}"));
-        if globals.json {
-            line["id"] = json!(self.id);
-            line["enrolled"] = json!(false);
-            line["refusal"] = json!(refusal);
-            line["reason"] = json!(reason);
-            output::json(&line)?;
-        }
-        Ok(Exit::Refused)
     }
 }
 
-fn finding_json(finding: &Finding) -> serde_json::Value {
+fn finding_json(finding: &Finding) -> Value {
     let light = match finding.step {
         Some(Step::Light(channel)) => Some(channel),
         _ => None,

@@ -11,13 +11,9 @@ pub fn print(globals: &Globals) -> Result<Exit> {
     if !globals.json {
         output::line("number,time,account,booth,action,id,detail,reason")?;
     }
-    let mut entries = gallery.audit_after(0)?;
-    while let Some(last) = entries.last() {
-        for entry in &entries {
-            globals.report(entry, csv_row(entry)?)?;
-        }
-        entries = gallery.audit_after(last.number)?;
-    }
+    gallery.audit(&Default::default(), |entry| {
+        globals.report(&entry, csv_row(&entry)?)
+    })?;
     Ok(Exit::Done)
 }
 
@@ -51,7 +47,7 @@ pub fn verify(globals: &Globals) -> Result<Exit> {
         }
         checked => checked?,
     };
-    let (entries, people) = (replay.head.number, replay.people.len());
+    let (entries, people) = (replay.head.number, replay.people);
     globals.report(
         &json!({"ok": true, "entries": entries, "people": people}),
         format_args!(

@@ -10,7 +10,7 @@ use crate::cli::{Exit, Globals, output};
 
 pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
-    let people = gallery.backup(file, &bar("Backing up"))?;
+    let people = gallery.backup(file, &bar("Backing up"))?.people;
     let file = file.display().to_string();
     let key = gallery.address().key_file.display().to_string();
     globals.report(
@@ -25,7 +25,11 @@ pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
 }
 
 pub fn restore(file: &Path, globals: &Globals) -> Result<Exit> {
-    let tally = globals.open_gallery()?.restore(file, &bar("Restoring"))?;
+    let tally = globals.gallery_unchecked()?.restore(
+        file,
+        crate::gallery::IfDamaged::Refuse,
+        &bar("Restoring"),
+    )?;
     let mut lines = vec![format!("Restored {}.", headcount(tally.restored))];
     if tally.kept > 0 {
         lines.push(format!("Kept {} already here.", headcount(tally.kept)));

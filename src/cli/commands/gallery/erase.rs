@@ -1,7 +1,6 @@
 //! `gallery erase` and `purge`.
 
 use anyhow::{Context, Result};
-use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::headcount;
@@ -31,12 +30,11 @@ pub fn expired(days: Option<u32>, confirmed: bool, globals: &Globals) -> Result<
         "no retention period is set; set retention_days under [records] in the rig file, or give \
          --older-than DAYS",
     )?;
-    let cutoff = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
     let mut gallery = globals.existing_gallery()?;
     let ids = if confirmed {
-        gallery.purge(cutoff)?
+        gallery.purge(days)?.ids
     } else {
-        gallery.expired(cutoff)?
+        gallery.expired(days)?
     };
     for id in &ids {
         globals.report(&json!({"id": id, "erased": confirmed}), id)?;

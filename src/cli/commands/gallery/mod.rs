@@ -4,15 +4,16 @@ mod audit;
 mod backup;
 mod erase;
 mod import;
+mod open;
 mod people;
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Address, Gallery, PersonId};
+use crate::cli::{Exit, Globals};
+use crate::gallery::PersonId;
+pub use open::patiently;
 
 /// List, export, erase, back up and audit the enrolled people
 #[derive(clap::Args)]
@@ -87,40 +88,6 @@ enum Action {
         #[arg(long)]
         verify: bool,
     },
-}
-
-impl Globals {
-    /// Where the gallery is, with this booth's name from the rig file.
-    pub fn gallery_address(&self) -> Result<Address> {
-        let mut address = Address::new(self.gallery.as_deref())?;
-        if let Some(booth) = self.rig()?.records.booth {
-            address.booth = booth;
-        }
-        if self.sim {
-            address.booth.push_str(" (simulated)");
-        }
-        let key = &address.key_file;
-        if (key.metadata()).is_ok_and(|file| file.permissions().mode() & 0o077 != 0) {
-            output::note(format_args!(
-                "warning: other accounts can read the gallery's key; run: chmod 600 {key:?}"
-            ));
-        }
-        Ok(address)
-    }
-
-    /// The gallery, known to be usable or not yet created. The first enrollment creates it.
-    pub fn open_gallery(&self) -> Result<Gallery> {
-        let mut gallery = Gallery::new(self.gallery_address()?);
-        gallery.exists()?;
-        Ok(gallery)
-    }
-
-    /// The gallery, for a command that would only mislead if `--gallery` were mistyped.
-    pub fn existing_gallery(&self) -> Result<Gallery> {
-        let mut gallery = self.open_gallery()?;
-        gallery.must_exist()?;
-        Ok(gallery)
-    }
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {

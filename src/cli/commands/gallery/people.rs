@@ -12,13 +12,11 @@ use crate::gallery::{GalleryError, Name, Person, PersonId, Query};
 
 pub fn list(words: &str, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.open_gallery()?;
-    let (query, mut people) = (Query::new(words), gallery.people()?);
-    let place = gallery.address();
-    if people.is_empty() {
-        output::note(format_args!("No one is enrolled in {place}."));
+    let people = gallery.search(&Query::new(words))?.people;
+    if people.is_empty() && gallery.count()? == 0 {
+        output::note(format_args!("No one is enrolled in {}.", gallery.address()));
         return Ok(Exit::Done);
     }
-    people.retain(|person| query.matches(person));
     let Some(widest) = people.iter().map(|person| person.id.as_str().width()).max() else {
         output::note(format_args!("No id or name holds {words:?}."));
         return Ok(Exit::Done);

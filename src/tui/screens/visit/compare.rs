@@ -12,23 +12,25 @@ use ratatui::widgets::{Paragraph, Wrap};
 use crate::booth::OnFile;
 use crate::capture::Capture;
 use crate::enrollment::Applicant;
-use crate::gallery::Person;
+use crate::gallery::{Person, PersonId};
 use crate::tui::shared::{enrolled_on, name_of};
 use crate::tui::widgets::painter::{Painter, Picture};
 use crate::tui::widgets::theme::{CAUTION, badge, panel};
 
 /// A likely duplicate, or a renewal whose face is not the one on file.
 pub struct Comparison {
-    pub person: Person,
+    pub id: PersonId,
+    person: Option<Person>,
     score: f32,
     is_renewal: bool,
     portrait: Option<Arc<RgbImage>>,
 }
 
 impl Comparison {
-    pub fn new(person: Person, score: f32, is_renewal: bool) -> Box<Self> {
+    pub fn new(id: PersonId, score: f32, is_renewal: bool) -> Box<Self> {
         Box::new(Self {
-            person,
+            id,
+            person: None,
             score,
             is_renewal,
             portrait: None,
@@ -36,7 +38,8 @@ impl Comparison {
     }
 
     pub fn fetched(&mut self, on_file: OnFile) {
-        if on_file.person.id == self.person.id {
+        if on_file.person.id == self.id {
+            self.person = Some(on_file.person);
             self.portrait = on_file.portrait;
         }
     }
@@ -95,17 +98,24 @@ impl Comparison {
         let now = format!("Now: {}", applicant.id);
         let then = format!(
             "On file since {}: {}",
-            enrolled_on(&self.person),
-            self.person.id
+            self.person
+                .as_ref()
+                .map(|person| enrolled_on(person).to_string())
+                .unwrap_or_default(),
+            self.id
         );
         let name = match &applicant.name {
             Some(name) => name.as_str(),
-            None if self.is_renewal => name_of(&self.person),
+            None if self.is_renewal => self.person.as_ref().map_or("", name_of),
             None => "(no name)",
         };
         let sides = [
             (now, name, Some(&capture.portrait)),
-            (then, name_of(&self.person), self.portrait.as_ref()),
+            (
+                then,
+                self.person.as_ref().map_or("", name_of),
+                self.portrait.as_ref(),
+            ),
         ];
         let halves: [Rect; 2] = pair.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
         for ((title, name, portrait), half) in sides.into_iter().zip(halves) {

@@ -183,7 +183,7 @@ impl Visit {
             .and_then(|o| o.compared)
             .unwrap_or_default();
         if let Phase::Comparing(comparison) = &self.phase {
-            compared.push(comparison.person.id.clone());
+            compared.push(comparison.id.clone());
         }
         self.overridden = Some(Override {
             reason,
@@ -244,7 +244,7 @@ impl Visit {
             Phase::Saving { .. } => {
                 format!("Gave up saving {id}: look for it when the gallery is back")
             }
-            Phase::Comparing(other) => format!("{id} not saved: compared with {}", other.person.id),
+            Phase::Comparing(other) => format!("{id} not saved: compared with {}", other.id),
             _ => format!("{id} cancelled: nothing saved"),
         };
         shared.log(CAUTION, outcome);
@@ -290,17 +290,22 @@ impl Visit {
     fn decided(&mut self, verdict: Result<Verdict, String>, shared: &mut Shared) -> Option<Screen> {
         self.dialog = None;
         match verdict {
-            Ok(Verdict::Saved { replaced }) => {
+            Ok(Verdict::Saved { replaced, .. }) => {
                 let done = if replaced { "Renewed" } else { "Enrolled" };
                 let how = self.overridden.as_ref().map_or("", |_| ", by override");
                 shared.log(GOOD, format!("{done} {}{how}", self.applicant.id));
                 return Some(Screen::home(shared));
             }
-            Ok(Verdict::Duplicate { person, score } | Verdict::NotVerified { person, score }) => {
-                shared.records(RecordsCommand::LookUp(person.id.clone()));
-                let is_renewal = person.id == self.applicant.id;
-                self.phase = Phase::Comparing(Comparison::new(person, score, is_renewal));
+            Ok(Verdict::Duplicate { other, score, .. }) => {
+                shared.records(RecordsCommand::LookUp(other.clone()));
+                self.phase = Phase::Comparing(Comparison::new(other, score, false));
             }
+            Ok(Verdict::NotVerified { score, .. }) => {
+                let own = self.applicant.id.clone();
+                shared.records(RecordsCommand::LookUp(own.clone()));
+                self.phase = Phase::Comparing(Comparison::new(own, score, true));
+            }
+            Ok(Verdict::NoConsent) => self.fall_back("no consent"),
             Ok(Verdict::IdTaken) => self.phase = Phase::IdTaken,
             Ok(Verdict::Refused(finding)) => self.fall_back(finding),
             Err(error) => self.fall_back(format!("not saved: {error}")),

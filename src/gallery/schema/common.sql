@@ -1,23 +1,19 @@
--- Format 1, for SQLite and PostgreSQL alike. Every BYTEA but a signature is encrypted.
+-- The tables that formats 1 and 2 share, for SQLite and PostgreSQL alike.
+-- Every BYTEA but a signature is encrypted.
 
 -- One row.
 CREATE TABLE ninelight (
     format     BIGINT NOT NULL,
-    key_check  BYTEA NOT NULL, -- opens under the right key; its nonce tells galleries apart
+    key_check  BYTEA NOT NULL, -- opens under the right key
     audit_head BYTEA NOT NULL  -- the number and signature of the last audit entry
 );
 
-CREATE TABLE people (
-    id         TEXT NOT NULL PRIMARY KEY,
-    revision   BIGINT NOT NULL UNIQUE, -- the audit entry that last wrote the record
-    record_key BYTEA NOT NULL          -- the person's own key, under the office's
-);
-
--- The most read come first, as SQLite reaches a column by passing over those before it.
+-- The bulk of each enrollment. The most read columns come first, as SQLite reaches a column by
+-- passing over those before it.
 CREATE TABLE records (
-    id       TEXT NOT NULL PRIMARY KEY,
+    id       TEXT NOT NULL PRIMARY KEY, -- a tab and a receipt; or, from format 1, the person's id
     details  BYTEA NOT NULL,
-    code     BYTEA NOT NULL,
+    code     BYTEA NOT NULL,            -- format 1 only
     template BYTEA NOT NULL,
     portrait BYTEA NOT NULL,
     pictures BYTEA NOT NULL
