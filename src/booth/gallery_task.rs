@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use super::messages::{Event, OnFile, RecordsCommand};
-use crate::capture::{CaptureError, Setup};
+use crate::capture::Setup;
 use crate::enrollment::EnrollRequest;
 use crate::enrollment::import;
 use crate::gallery::{Directory, GalleryError, Page, PersonId, Query};
@@ -69,7 +69,7 @@ impl GalleryTask {
                 Ok(format!("Erased {id}. Backups made before now still hold the record."))
             }),
             RecordsCommand::ExportPortrait(id, path) => self.finish(move |gallery_task| {
-                let warning = gallery_task.index.gallery().export_portrait(&id, &path)?.warning;
+                let warning = crate::portrait::export(&mut gallery_task.index.gallery(), &id, &path, None)?.warning;
                 let warning = warning.map(|text| format!(" Warning: {text}."));
                 Ok(format!("Wrote {}.{}", path.display(), warning.unwrap_or_default()))
             }),
@@ -143,7 +143,10 @@ impl GalleryTask {
         });
     }
 
-    fn finish(&self, job: impl FnOnce(&Self) -> Result<String, CaptureError> + Send + 'static) {
+    fn finish(
+        &self,
+        job: impl FnOnce(&Self) -> Result<String, Box<dyn std::error::Error>> + Send + 'static,
+    ) {
         self.read(|gallery_task| {
             Ok(Event::Finished(
                 job(gallery_task).map_err(|error| error.to_string()),

@@ -10,10 +10,6 @@ use super::text::PersonId;
 pub enum GalleryError {
     #[error("no one has the id {0}; `ninelight gallery list` shows who is enrolled")]
     NotEnrolled(PersonId),
-    #[error("the record of {0} has no portrait; enroll them again with --replace")]
-    NoPortrait(PersonId),
-    #[error("{path:?} does not say which kind of picture to write; end the name in .jpg or .png")]
-    NotAPortraitName { path: PathBuf },
     #[error("{id} has no standing enrollment {number}; `ninelight gallery history` lists them")]
     NoEnrollment { id: PersonId, number: u32 },
     #[error("that is the only standing enrollment of {0}; to remove it, erase the person")]

@@ -36,7 +36,6 @@ mod activity;
 mod audit;
 mod backup;
 mod erase;
-mod export;
 mod history;
 mod listing;
 mod models;

@@ -11,6 +11,8 @@ mod folder;
 mod format;
 mod jpeg;
 mod plane;
+#[cfg(test)]
+mod tests;
 mod tiff;
 mod tone;
 mod warp;

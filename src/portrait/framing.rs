@@ -69,11 +69,26 @@ fn framed(pixels: &RgbImage, pose: &Warp, height: f32) -> Portrait {
     }
 }
 
-/// A lighter one of these colors, since hair among them is mostly darker than the background.
+/// The background's color if these show a plain one, and otherwise light gray.
 fn fill_like(mut colors: Vec<Rgb<u8>>) -> Rgb<u8> {
     colors.sort_by_key(|color| color.0.map(u32::from).iter().sum::<u32>());
-    let color = colors.get(colors.len() * 3 / 4).unwrap_or(&Rgb([220; 3]));
+    let is_common = |color: &&Rgb<u8>| {
+        let is_like = |other: &&Rgb<u8>| (0..3).all(|band| color[band].abs_diff(other[band]) < 16);
+        4 * colors.iter().filter(is_like).count() >= colors.len()
+    };
+    // Hair among them is mostly darker than the background.
+    let color = colors
+        .get(colors.len() * 3 / 4)
+        .filter(is_common)
+        .unwrap_or(&Rgb([220; 3]));
     Rgb([0, 1, 2].map(|band| color[band] & !3 | FILL_MARK[band]))
+}
+
+/// A color with which to widen a portrait.
+pub(super) fn fill_beside(image: &RgbImage) -> Rgb<u8> {
+    let edges =
+        (0..image.height() * 2 / 3).flat_map(|y| [0, image.width() - 1].map(|x| image[(x, y)]));
+    fill_like(edges.collect())
 }
 
 /// For each row of a portrait, the columns that are not fill.

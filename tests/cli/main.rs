@@ -3,6 +3,7 @@
 mod booth;
 mod devices;
 mod papers;
+mod photos;
 mod program;
 mod recognition;
 mod records;

@@ -11,8 +11,10 @@ const AROUND_A_CROP: Extent = Extent {
     reach: 24.0,
     scales: &[0.8, 0.9, 1.0, 1.12],
 };
-/// The linear detector's scores. Smooth noise reaches 6.4, and faces in the hardest light 5.
+/// The linear detector's scores. Smooth noise reaches 6.4, but only away from the middle. Faces in
+/// the hardest light give about 5.
 const CLEAR: f32 = 6.7;
+const CLEAR_IN_PLACE: f32 = 6.0;
 const FAINT: f32 = 4.5;
 /// In window units, how far the face of a picture that it fills may lie from a crop's.
 const TOLERANCE: f32 = 24.0;
@@ -41,7 +43,10 @@ pub(super) fn fills(picture: &Plane, evidence: Evidence, finder: &Finder) -> boo
     };
     match evidence {
         Evidence::Detected => detected(picture, finder).is_some_and(|off| off < TOLERANCE),
-        Evidence::Clear => matches!(searched(), (..TOLERANCE, CLEAR..)),
+        Evidence::Clear => match searched() {
+            (off, score) if off < TOLERANCE / 2.0 => score >= CLEAR_IN_PLACE,
+            (off, score) => off < TOLERANCE && score >= CLEAR,
+        },
         Evidence::Faint => searched().1 >= FAINT,
     }
 }

@@ -3,6 +3,8 @@
 mod crop;
 mod defects;
 mod locate;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -110,7 +110,7 @@ impl Check {
             Self::MouthClosed => Entry {
                 name: "mouth_closed",
                 label: "mouth closed",
-                limits: 40.0..=f32::MAX,
+                limits: 50.0..=100.0,
                 unit: "",
                 fault: "the mouth is open",
                 remedy: "close the lips",

@@ -11,6 +11,8 @@ const REACH: (i32, i32) = (12, 10);
 const IRIS_RADII: [i32; 2] = [7, 9];
 /// The rows, from the iris's center, on which its edge shows below the upper lid.
 const LIMBUS_ROWS: [i32; 4] = [-2, 1, 4, 7];
+/// Brings the measure of teeth to the scale of the measure of a gap.
+const TEETH_WEIGHT: f32 = 1.2;
 
 /// How plainly the less open eye shows an iris: a dark disk with an edge at each side and below.
 /// A closed lid has only level edges. A narrow eye still shows the sides.
@@ -60,10 +62,14 @@ pub fn mouth_closed(face: &RgbImage, gray: &Plane) -> f32 {
     };
     let most = |values: &[f32]| values.iter().copied().fold(f32::MIN, f32::max);
 
-    // A gap is thicker than the line of the lips, and lower than a moustache.
+    // A gap is thicker than the line of the lips or their shadow. Unlike a beard, it is darker than
+    // the lip below it.
     let brightness = down_the_middle(&|x, y| gray.at(x, y));
-    let darkest = (line - 2..line + 18).map(|y| most(&brightness[y - 4..=y + 4]));
-    let gap = darkest.fold(f32::MAX, f32::min) / gray.quantile(0.6).max(0.01);
+    let skin = gray.quantile(0.6);
+    let gaps = (line + 5..line + 9).map(|y| {
+        most(&brightness[y - 6..=y + 6]) / skin.min(most(&brightness[y..y + 22])).max(0.01)
+    });
+    let gap = gaps.fold(1.0, f32::min);
 
     // Teeth are bright, and far less red than the lips above and below them.
     let redness = |[red, green, _]: [f32; 3]| (red - green) / (red + green + 0.04);
@@ -83,5 +89,7 @@ pub fn mouth_closed(face: &RgbImage, gray: &Plane) -> f32 {
         let lips = most(&red[y - 14..y]).min(most(&red[y..y + 14]));
         (lips > 0.05 && green[y] > 0.6 * skin[1]).then(|| most(&red[y - 1..=y + 1]) / lips)
     });
-    teeth.fold(gap, f32::min).min(1.0)
+    teeth
+        .map(|redness| TEETH_WEIGHT * redness)
+        .fold(gap, f32::min)
 }

@@ -1,6 +1,5 @@
 //! The gallery commands, on the gallery and backup that every version must open.
 
-mod import;
 mod postgres_server;
 
 use std::fs;

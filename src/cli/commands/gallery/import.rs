@@ -10,17 +10,19 @@ use crate::cli::{Exit, Globals, output};
 use crate::enrollment::{ImportStep, Imported};
 use crate::matching::SharedIndex;
 
-/// Enroll a folder of old photos, each named for its person's id
+/// Enroll old photos, from a folder or from a CSV file that lists them
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  ninelight gallery import photos --consent\n\n\
+    after_help = "Examples:\n  ninelight gallery import photos --consent\n  \
+    ninelight gallery import people.csv --consent\n\n\
     Ids that are enrolled or were erased are skipped, so running it again resumes. \
     Exits with 3 if any photo was refused."
 )]
 pub struct Args {
-    /// A folder with one picture a person, such as D123.jpg
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    /// A folder with one picture a person, such as D123.jpg, or a CSV file with the columns id and
+    /// photo, and optionally name and enrolled
+    #[arg(value_name = "DIR|FILE")]
+    source: PathBuf,
 
     /// These people have agreed to their faces being kept
     #[arg(long)]
@@ -38,8 +40,9 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
     }
     let setup = globals.setup()?;
     let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
+    output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
     let bar = output::progress("Importing", 0);
-    let tally = crate::enrollment::import(&args.folder, &setup, &index, args.cropped, |step| {
+    let tally = crate::enrollment::import(&args.source, &setup, &index, args.cropped, |step| {
         bar.set_length(step.total as u64);
         bar.set_position(step.done as u64);
         // The import goes on when its report cannot be written: the exit code still tells.
@@ -57,14 +60,23 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
 /// JSON has a line for each photo, and text for each refusal.
 fn report(step: &ImportStep, globals: &Globals) -> Result<()> {
     let image = step.path.display().to_string();
-    let (outcome, reason) = match &step.outcome {
+    let (outcome, reason, notes) = match &step.outcome {
         Imported::Refused(why) if !globals.json => {
-            return output::line(format_args!("{image}: {why}"));
+            let line = step
+                .line
+                .map(|line| format!("line {line}, "))
+                .unwrap_or_default();
+            let image = image.replace(char::is_control, "\u{FFFD}");
+            return output::line(format_args!("{line}{image}: {why}"));
         }
         _ if !globals.json => return Ok(()),
-        Imported::Enrolled => ("enrolled", None),
-        Imported::Skipped(why) => ("skipped", Some(*why)),
-        Imported::Refused(why) => ("refused", Some(why.as_str())),
+        Imported::Enrolled(notes) => ("enrolled", None, &notes[..]),
+        Imported::Skipped(why) => ("skipped", Some(*why), &[][..]),
+        Imported::Refused(why) => ("refused", Some(why.as_str()), &[][..]),
     };
-    output::json(&json!({"image": image, "outcome": outcome, "reason": reason}))
+    let notes: Vec<String> = notes.iter().map(ToString::to_string).collect();
+    output::json(&json!({
+        "image": image, "id": step.id, "line": step.line,
+        "outcome": outcome, "reason": reason, "notes": notes,
+    }))
 }

@@ -6,6 +6,7 @@ mod erase;
 mod import;
 mod open;
 mod people;
+mod portrait;
 
 use std::path::PathBuf;
 
@@ -39,15 +40,7 @@ enum Action {
         /// The person's id
         id: PersonId,
     },
-    /// Export a person's 35x45 mm portrait
-    #[command(after_help = "Example:\n  ninelight gallery portrait D123 --out D123.jpg")]
-    Portrait {
-        /// The person's id
-        id: PersonId,
-        /// The file to write, ending in .jpg or .png
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-    },
+    Portrait(portrait::Args),
     Import(import::Args),
     /// Erase a person's face and name for good
     #[command(after_help = "Example:\n  ninelight gallery erase D123 --yes")]
@@ -94,7 +87,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     match args.action {
         Action::List { words } => people::list(&words.join(" "), globals),
         Action::Show { id } => people::show(id, globals),
-        Action::Portrait { id, out } => people::portrait(&id, &out, globals),
+        Action::Portrait(args) => portrait::run(&args, globals),
         Action::Import(args) => import::run(&args, globals),
         Action::Erase { id, yes } => erase::one(&id, yes, globals),
         Action::Purge { older_than, yes } => erase::expired(older_than, yes, globals),

@@ -1,10 +1,7 @@
-//! `gallery list`, `show` and `portrait`.
-
-use std::path::Path;
+//! `gallery list` and `show`.
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
-use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::{Exit, Globals, output};
@@ -65,16 +62,4 @@ fn card(Person { id, details }: &Person) -> String {
     let lines = (fields.into_iter().chain(notes))
         .filter_map(|(label, value)| Some(format!("{label:12} {}", value?)));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-pub fn portrait(id: &PersonId, file: &Path, globals: &Globals) -> Result<Exit> {
-    let exported = globals.existing_gallery()?.export_portrait(id, file)?;
-    if let Some(warning) = &exported.warning {
-        output::note(format_args!("warning: {warning}"));
-    }
-    let (file, width, height) = (file.display().to_string(), exported.width, exported.height);
-    let mut fields = json!(exported);
-    (fields["id"], fields["file"]) = (json!(id), json!(file));
-    globals.report(&fields, format_args!("Wrote {file}, {width}x{height} px."))?;
-    Ok(Exit::Done)
 }

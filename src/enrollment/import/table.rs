@@ -1,0 +1,193 @@
+//! Listing people from a CSV file, as spreadsheets save it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+
+use super::dates::DateColumn;
+use super::listing::{Entry, Listing, applicant};
+use crate::enrollment::Applicant;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How far down the header may lie, under a title.
+const MOST_TITLE_ROWS: usize = 50;
+/// Some four million people.
+const MOST_MEGABYTES: u64 = 256;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    #[error("it cannot be read ({0}); check the name and its permissions")]
+    Unreadable(#[from] io::Error),
+    #[error("it is past the limit of {MOST_MEGABYTES} MB; split it")]
+    TooLarge,
+    #[error("it is not a CSV file; name a folder of photos, or save the list as \"CSV UTF-8\"")]
+    NotText,
+    #[error("line {0} is not UTF-8 text; save the list as \"CSV UTF-8\"")]
+    NotUtf8(usize),
+    #[error("no row names the columns id and photo; put that header above the people")]
+    NoHeader,
+    #[error("two columns are named {0}; rename one")]
+    TwoColumns(&'static str),
+    #[error("a quotation mark on line {0} is never closed; close or remove it")]
+    OpenQuote(u64),
+}
+
+struct Columns {
+    id: usize,
+    photo: usize,
+    name: Option<usize>,
+    enrolled: Option<usize>,
+    count: usize,
+}
+
+pub(super) fn read(file: &Path) -> Result<Listing, TableError> {
+    let (header, rows) = rows(&text(file)?)?;
+    let columns = Columns::of(&header)?;
+    let dates = DateColumn::new(rows.iter().filter_map(|row| cell(row, columns.enrolled)));
+    let folder = file.parent().unwrap_or(file);
+    let entry = |row: &StringRecord| Entry {
+        photo: cell(row, Some(columns.photo)).map_or(file.into(), |name| photo_in(folder, name)),
+        line: Some(line(row)),
+        applicant: columns.applicant(row, &dates),
+    };
+
+    let mut remarks = Vec::from_iter(dates.remark());
+    let used = [
+        Some(columns.id),
+        Some(columns.photo),
+        columns.name,
+        columns.enrolled,
+    ];
+    let unused = (0..header.len()).filter(|&nth| !used.contains(&Some(nth)));
+    let unused: Vec<&str> = unused.filter_map(|nth| cell(&header, Some(nth))).collect();
+    if !unused.is_empty() {
+        remarks.push(format!(
+            "Only the columns id, photo, name and enrolled are read, and not {unused:?}"
+        ));
+    }
+    Ok(Listing {
+        entries: rows.iter().map(entry).collect(),
+        remarks,
+    })
+}
+
+/// UTF-8, or the UTF-16 that a byte order mark announces.
+fn text(file: &Path) -> Result<String, TableError> {
+    let (limit, mut bytes) = (MOST_MEGABYTES << 20, Vec::new());
+    let file = File::open(file)?;
+    if file.metadata()?.len() >= limit || file.take(limit).read_to_end(&mut bytes)? as u64 == limit
+    {
+        return Err(TableError::TooLarge);
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        (text, _, true) if text.contains('\0') => Err(TableError::NotText),
+        (text, _, true) => {
+            let sound = text.lines().take_while(|line| !line.contains('\u{FFFD}'));
+            Err(TableError::NotUtf8(sound.count() + 1))
+        }
+    }
+}
+
+/// The header, and the rows below it that hold anything. The separator is the one that gives a header.
+fn rows(text: &str) -> Result<(StringRecord, Vec<StringRecord>), TableError> {
+    for separator in SEPARATORS {
+        let mark = char::from(separator);
+        // A quote opens a field only at its very start, and people type a space before it.
+        let text = text.replace(&format!("{mark} \""), &format!("{mark}\""));
+        let mut reader = csv::ReaderBuilder::new();
+        reader
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All);
+        // Reading from a string, with rows of any length, cannot fail.
+        let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+        let is_header = |row: &StringRecord| {
+            ["id", "photo"]
+                .iter()
+                .all(|name| named(row, name).next().is_some())
+        };
+        let Some(header) = rows.by_ref().take(MOST_TITLE_ROWS).find(is_header) else {
+            continue;
+        };
+        let rows: Vec<_> = rows.filter(|row| !row.as_slice().is_empty()).collect();
+        // An open quote takes the rows after it into one cell.
+        let holds_a_row = |cell: &str| {
+            cell.lines()
+                .skip(1)
+                .any(|line| line.split(mark).count() >= header.len())
+        };
+        return match rows.iter().find(|row| row.iter().any(holds_a_row)) {
+            Some(row) => Err(TableError::OpenQuote(line(row))),
+            None => Ok((header, rows)),
+        };
+    }
+    Err(TableError::NoHeader)
+}
+
+fn named(header: &StringRecord, name: &str) -> impl Iterator<Item = usize> {
+    (0..header.len()).filter(move |&nth| header[nth].eq_ignore_ascii_case(name))
+}
+
+fn line(row: &StringRecord) -> u64 {
+    row.position().map_or(0, csv::Position::line)
+}
+
+/// `None` if it is empty. `="007"` is how an export keeps a spreadsheet from dropping zeros.
+fn cell(row: &StringRecord, column: Option<usize>) -> Option<&str> {
+    let text = row.get(column?)?;
+    let quoted = text
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'));
+    Some(quoted.unwrap_or(text)).filter(|text| !text.is_empty())
+}
+
+/// A list made on Windows has backslashes.
+fn photo_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.replace('\\', "/"))
+}
+
+impl Columns {
+    fn of(header: &StringRecord) -> Result<Self, TableError> {
+        let find = |name| match named(header, name).collect::<Vec<_>>()[..] {
+            [_, _, ..] => Err(TableError::TwoColumns(name)),
+            ref found => Ok(found.first().copied()),
+        };
+        Ok(Self {
+            id: find("id")?.ok_or(TableError::NoHeader)?,
+            photo: find("photo")?.ok_or(TableError::NoHeader)?,
+            name: find("name")?,
+            enrolled: find("enrolled")?,
+            count: header.len(),
+        })
+    }
+
+    fn applicant(&self, row: &StringRecord, dates: &DateColumn) -> Result<Applicant, String> {
+        if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
+            return Err("the row has more cells than the header; put quotes around any text that holds the separator".into());
+        }
+        let id = cell(row, Some(self.id)).unwrap_or_default();
+        if is_rounded_number(id) {
+            return Err(format!(
+                "a spreadsheet has rounded the id to {id}; format that column as text, and fill it in again"
+            ));
+        }
+        let id = id.parse().map_err(|error| format!("{error}"))?;
+        cell(row, Some(self.photo)).ok_or("the row names no photo; fill that in")?;
+        let name = cell(row, self.name).map(|name| name.replace('\u{A0}', " ").parse());
+        let enrolled = cell(row, self.enrolled).map(|date| dates.read(date));
+        Ok(Applicant {
+            name: name.transpose().map_err(|error| format!("{error}"))?,
+            enrolled: enrolled.transpose()?,
+            ..applicant(id)
+        })
+    }
+}
+
+/// Such as 1.23457E+11.
+fn is_rounded_number(id: &str) -> bool {
+    id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
+}
