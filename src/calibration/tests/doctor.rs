@@ -145,7 +145,7 @@ mod endurance {
     async fn the_doctor_passes_100_healthy_rigs_in_under_15_seconds_each() {
         let (rig, mut slowest) = (rig(240), 0.0f32);
         for seed in 100..200 {
-            let simulator = built(&rig, seed, 1.5, 0.2);
+            let simulator = built(&rig, seed, 1.0, 0.2);
             simulator.plant("reset-on-open".parse().unwrap());
             let checkup = Checkup::of(&simulator, &rig).await;
             assert_eq!(
