@@ -3,49 +3,13 @@
 use toml_edit::{Document, Item};
 
 use super::mistake::{Mistake, explain, line_at};
+use super::ranges::RANGES;
 use super::{Backdrop, Channel, Rig, Timing};
 
 const FORMAT: i64 = 1;
 pub(super) const MAX_LIGHTS: usize = 1000;
 /// Two lights nearer than this take the same picture.
 const SAME_DIRECTION_DEGREES: f32 = 0.1;
-
-/// Each number's section, key, and lowest and highest value.
-const RANGES: &[(&str, &str, f64, f64)] = &[
-    ("camera", "width", 160.0, 4096.0),
-    ("camera", "height", 120.0, 4096.0),
-    ("camera", "fps", 5.0, 240.0),
-    ("camera", "crop", 120.0, 4096.0),
-    ("camera", "exposure_ms", 0.1, 200.0),
-    ("camera", "gain", 0.0, 65535.0),
-    ("camera", "white_balance_kelvin", 2000.0, 10000.0),
-    ("camera", "focus", 0.0, 65535.0),
-    ("camera", "gamma", 0.5, 4.0),
-    ("dome", "radius_mm", 200.0, 5000.0),
-    ("dome", "camera_distance_mm", 200.0, 5000.0),
-    ("dome", "ball_diameter_mm", 20.0, 120.0),
-    ("timing", "settle_ms", 1.0, 2000.0),
-    ("timing", "frame_timeout_ms", 100.0, 30000.0),
-    ("checks", "max_clipped", 0.0, 1.0),
-    ("checks", "min_signal_to_noise", 0.0, 1000.0),
-    ("checks", "max_movement_mm", 0.1, 100.0),
-    ("checks", "max_offset_mm", 1.0, 500.0),
-    ("checks", "max_size_error", 0.01, 1.0),
-    ("checks", "max_room_light", 0.0, 10.0),
-    ("checks", "retakes", 0.0, 20.0),
-    ("recognition", "false_match_rate", 0.000001, 0.5),
-    ("records", "retention_days", 1.0, 36500.0),
-    ("light", "polar", 0.0, 180.0),
-    ("light", "around", -360.0, 360.0),
-    ("calibration", "delay_ms", 0.0, 2000.0),
-    ("calibration.response", "black_level", 0.0, 128.0),
-    ("calibration.response", "light", 1e-9, 1.0),
-    ("calibration.light", "strength", 0.05, 20.0),
-    ("calibration.light", "falloff", -10.0, 10.0),
-    ("calibration.light", "polar", 0.0, 180.0),
-    ("calibration.light", "around", -360.0, 360.0),
-    ("calibration.light", "brightness", 0.001, 1e6),
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {

@@ -8,6 +8,7 @@ mod file;
 mod light;
 pub mod lp;
 mod mistake;
+mod ranges;
 mod settings;
 #[cfg(test)]
 mod tests;

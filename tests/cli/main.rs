@@ -1,11 +1,11 @@
 //! The built program, run as its users run it.
 
 mod booth;
+mod calibration;
 mod devices;
 mod papers;
 mod photos;
 mod program;
 mod recognition;
 mod records;
-mod service;
 mod support;

@@ -256,7 +256,8 @@ int main(int count, char **arguments)
     load(arguments[1]);
     if (count == 4)
         load_bootloader(arguments[3]);
-    run(2000); /* until the firmware listens */
+    else
+        run(2000); /* until the firmware listens */
     if (!strcmp(arguments[2], "pty"))
         serve_pty();
     else
