@@ -92,7 +92,7 @@ type Result<T> = std::result::Result<T, ModelError>;
 
 /// The matcher for real faces. It fetches a missing model, and never goes on without one.
 pub fn matcher(settings: &RecognitionSettings) -> Result<Matcher> {
-    let detector = detector(DETECTOR.obtain(&settings.detector)?)?;
+    let detector = finder(settings)?;
     let (path, onnx) = EMBEDDING.obtain(&settings.embedding)?;
     let embedder =
         Embedder::new(&onnx).map_err(|cause| ModelError::Unusable(path, cause.to_string()))?;
@@ -102,7 +102,7 @@ pub fn matcher(settings: &RecognitionSettings) -> Result<Matcher> {
 /// The matcher for generated people. It uses the detector if that is at hand, and fetches nothing.
 pub fn practice_matcher(settings: &RecognitionSettings) -> Result<Matcher> {
     let finder = match DETECTOR.is_at_hand(&settings.detector) {
-        true => detector(DETECTOR.obtain(&settings.detector)?)?,
+        true => finder(settings)?,
         false => Finder::guided(),
     };
     Ok(Matcher::subspace_only(finder, settings.false_match_rate))
@@ -113,7 +113,9 @@ pub fn are_at_hand(settings: &RecognitionSettings) -> bool {
     DETECTOR.is_at_hand(&settings.detector) && EMBEDDING.is_at_hand(&settings.embedding)
 }
 
-fn detector((path, onnx): (PathBuf, Vec<u8>)) -> Result<Finder> {
+/// A finder with the detector, which is fetched if it is missing.
+pub fn finder(settings: &RecognitionSettings) -> Result<Finder> {
+    let (path, onnx) = DETECTOR.obtain(&settings.detector)?;
     let detector =
         Detector::new(&onnx).map_err(|cause| ModelError::Unusable(path, cause.to_string()))?;
     Ok(Finder::with_detector(detector))

@@ -8,20 +8,29 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::frame_signature::{FrameSignature, NOISE};
-use super::{Settled, Shot};
+use super::{Settled, Shot, Tap};
 use crate::camera::{Camera, CameraError};
 
 /// Holds only the newest frame, so that a slow screen skips frames and delays nothing.
 pub type Preview = watch::Sender<Option<Arc<RgbImage>>>;
 
-#[derive(Default)]
-pub struct FrameReader {
+pub(super) struct FrameReader {
+    pub tap: Tap,
     pub latest: Option<(Instant, FrameSignature)>,
     pub preview: Preview,
     previewed: Option<(Instant, FrameSignature)>,
 }
 
 impl FrameReader {
+    pub fn new(tap: Tap) -> Self {
+        Self {
+            tap,
+            latest: None,
+            preview: Preview::default(),
+            previewed: None,
+        }
+    }
+
     pub async fn read(
         &mut self,
         camera: &mut dyn Camera,
@@ -71,6 +80,7 @@ impl FrameReader {
             arrived: frame.arrived,
             settled: Settled::Clean,
         };
+        self.tap.frame(&shot);
         Ok((shot, signature))
     }
 

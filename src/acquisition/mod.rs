@@ -4,14 +4,18 @@
 //! after a switch may still show the last light, or half of each. A frame is clean only when the
 //! margin has passed, it differs from the picture before the switch, it agrees with the frame before
 //! it, and the board confirms that it held the light throughout.
+//!
+//! With no dome there is nothing to switch, and the camera sets its own exposure.
 
 mod frame_reader;
 mod frame_signature;
+mod recording;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use image::RgbImage;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::camera::{Camera, CameraError, Pending};
@@ -21,6 +25,8 @@ use frame_reader::FrameReader;
 pub use frame_reader::Preview;
 pub use frame_signature::FrameSignature;
 use frame_signature::NOISE;
+pub use recording::{Answer, Capabilities, Recorder, Recording};
+use recording::{IdleCamera, Player, Tap};
 
 /// Two frames agree when they differ by less than this share of what the switch changed.
 const AGREEMENT: f32 = 0.15;
@@ -39,6 +45,11 @@ pub enum DeviceError {
 
 /// Opens the board and the camera, and opens them again after an unplug.
 pub trait Devices: Send + Sync {
+    /// False for a camera alone, whose automatic modes are on.
+    fn has_dome(&self) -> bool {
+        true
+    }
+
     /// Fails if the board is plainly not there. Unlike opening its port, this does not reset it.
     fn find_board(&self) -> Result<(), DomeError> {
         Ok(())
@@ -49,7 +60,8 @@ pub trait Devices: Send + Sync {
 }
 
 /// What the pixels say of a frame taken after a switch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Settled {
     Clean,
     /// It looks as it did before the switch: a dead or stuck light, or a frozen camera.
@@ -73,7 +85,10 @@ struct Switch {
 
 /// Dropping it puts the lights out.
 pub struct Acquisition {
-    pub dome: Dome,
+    dome: Option<Dome>,
+    most_lit: u16,
+    /// Stands in for both devices during a replay.
+    player: Option<Player>,
     pub camera: Box<dyn Camera>,
     lit: Option<Lit>,
     showing: Vec<Channel>,
@@ -89,11 +104,34 @@ pub struct Acquisition {
 
 impl Acquisition {
     pub async fn connect(devices: &dyn Devices, rig: &Rig) -> Result<Self, DeviceError> {
+        let tap = Tap::default();
+        if !devices.has_dome() {
+            return Ok(Self::new(None, devices.camera().await?, tap, rig));
+        }
         // The port opens last, so that trying again for a missing camera never resets the board.
         devices.find_board()?;
         let camera = devices.camera().await?;
-        let dome = Dome::connect(devices.link()?, rig.timing.switch_interval()).await?;
-        Ok(Self {
+        let dome = Dome::connect(tap.around(devices.link()?), rig.timing.switch_interval()).await?;
+        Ok(Self::new(Some(dome), camera, tap, rig))
+    }
+
+    /// Gives a recording's exposures and frames, and touches no device.
+    pub fn replaying(recording: Recording, rig: &Rig) -> Self {
+        let Capabilities {
+            most_lit,
+            exposures,
+        } = recording.capabilities.clone();
+        Self {
+            most_lit,
+            player: Some(Player::new(recording)),
+            ..Self::new(None, Box::new(IdleCamera(exposures)), Tap::default(), rig)
+        }
+    }
+
+    fn new(dome: Option<Dome>, camera: Box<dyn Camera>, tap: Tap, rig: &Rig) -> Self {
+        Self {
+            most_lit: dome.as_ref().map_or(0, |dome| dome.limits().most_lit),
+            player: None,
             dome,
             camera,
             lit: None,
@@ -103,8 +141,39 @@ impl Acquisition {
             changed: Instant::now() - rig.timing.settle(),
             switch: None,
             exposure: None,
-            feed: FrameReader::default(),
+            feed: FrameReader::new(tap),
+        }
+    }
+
+    /// Keeps all that the devices give, for as long as the recorder lives.
+    pub fn record(&mut self) -> Recorder {
+        let exposures = self.camera.exposure_range();
+        self.feed.tap.start(Capabilities {
+            most_lit: self.most_lit,
+            exposures,
         })
+    }
+
+    pub fn has_dome(&self) -> bool {
+        self.most_lit > 0
+    }
+
+    /// How many lights may be on at once.
+    pub fn most_lit(&self) -> u16 {
+        self.most_lit
+    }
+
+    /// The board itself, to time its switches or clear its faults.
+    pub fn dome(&self) -> Option<&Dome> {
+        self.dome.as_ref()
+    }
+
+    /// Puts the lights out, and waits for the board. One that cannot hear goes dark by itself.
+    pub async fn close(mut self) {
+        self.darken();
+        if let Some(dome) = &self.dome {
+            let _ = dome.off().await;
+        }
     }
 
     /// Sends frames to this channel too, for a live picture.
@@ -122,7 +191,7 @@ impl Acquisition {
     pub async fn news(&mut self, patience: Duration) -> Result<Shot, DeviceError> {
         tokio::select! {
             biased;
-            fault = self.dome.failed() => Err(fault.into()),
+            Some(fault) = async { Some(self.dome.as_ref()?.failed().await) } => Err(fault.into()),
             shot = self.feed.news(&mut *self.camera, patience) => Ok(shot?),
         }
     }
@@ -144,18 +213,19 @@ impl Acquisition {
 
     /// Switches to these lights as soon as the board allows. If cancelled, call [`Self::darken`].
     pub async fn light(&mut self, lights: &[Channel]) -> Result<(), DeviceError> {
-        if lights == self.showing {
+        if lights == self.showing || self.dome.is_none() {
             return Ok(());
         }
         // Otherwise the last switch, showing late, could pass for this one.
         if self.is_switching() {
-            self.settled().await?;
+            self.wait_until_settled().await?;
         }
         let before = self.at_rest().await?;
+        let dome = self.dome.as_ref().ok_or(DomeError::Unplugged)?;
         let switching = async {
             match lights {
-                [] => Ok::<_, DomeError>((self.dome.off().await?, None)),
-                _ => (self.dome.light(lights).await).map(|lit| (lit.since, Some(lit))),
+                [] => Ok::<_, DomeError>((dome.off().await?, None)),
+                _ => (dome.light(lights).await).map(|lit| (lit.since, Some(lit))),
             }
         };
         let (at, lit) = tokio::select! {
@@ -186,12 +256,17 @@ impl Acquisition {
 
     /// Sets an exposure near this one, and gives the one that the camera kept.
     pub async fn expose(&mut self, exposure: Duration) -> Result<Duration, CameraError> {
-        if self.exposure == Some(exposure) {
-            return Ok(exposure);
-        }
-        let set = self.camera.set_exposure(exposure).await?;
-        (self.exposure, self.changed) = (Some(set), Instant::now());
-        Ok(set)
+        let kept = match &mut self.player {
+            Some(player) => player.exposure()?,
+            None if self.dome.is_none() || self.exposure == Some(exposure) => exposure,
+            None => {
+                let kept = self.camera.set_exposure(exposure).await?;
+                (self.exposure, self.changed) = (Some(kept), Instant::now());
+                kept
+            }
+        };
+        self.feed.tap.exposure(kept);
+        Ok(kept)
     }
 
     /// The exposure that this frame was taken at, unless it or the lights were still changing.
@@ -201,6 +276,15 @@ impl Acquisition {
 
     /// The first frame to show the lights and the exposure as last set.
     pub async fn settled(&mut self) -> Result<Shot, DeviceError> {
+        if let Some(player) = &mut self.player {
+            return player.shot();
+        }
+        let shot = self.wait_until_settled().await?;
+        self.feed.tap.picked(&shot);
+        Ok(shot)
+    }
+
+    async fn wait_until_settled(&mut self) -> Result<Shot, DeviceError> {
         let is_switching = self.is_switching();
         let switch = self.switch.take().filter(|_| is_switching);
         let (asked, mut was_unchanged) = (Instant::now(), false);
@@ -232,7 +316,9 @@ impl Acquisition {
                 break Shot { settled, ..shot };
             }
         };
-        self.dome.confirm().await?;
+        if let Some(dome) = &self.dome {
+            dome.confirm().await?;
+        }
         Ok(shot)
     }
 

@@ -19,7 +19,7 @@ use super::seat::SeatWork;
 use crate::acquisition::{Acquisition, DeviceError, Devices, Preview};
 use crate::camera::CameraError;
 use crate::capture::Setup;
-use crate::dome::DomeError;
+use crate::dome::{Dome, DomeError};
 use crate::matching::SharedIndex;
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -105,7 +105,7 @@ impl DeviceTask {
 
     /// Each command cancels the one before it.
     async fn work(&mut self, mut acquisition: Acquisition) -> State {
-        if let Some(fault) = acquisition.dome.fault() {
+        if let Some(fault) = acquisition.dome().and_then(Dome::fault) {
             return self.fail(acquisition, fault.into()).await;
         }
         tracing::info!("devices ready");
@@ -144,9 +144,13 @@ impl DeviceTask {
     }
 
     async fn resume(&mut self, acquisition: Acquisition, fault: DeviceError) -> State {
+        let dome = acquisition.dome();
         let resuming = async {
             sleep(RETRY * u32::from(fault != DomeError::Stopped.into())).await;
-            acquisition.dome.resume().await
+            match dome {
+                Some(dome) => dome.resume().await,
+                None => Ok(()),
+            }
         };
         match self.declining_commands(resuming, &fault).await {
             Some(Ok(())) => State::Working(acquisition),
@@ -171,8 +175,7 @@ impl DeviceTask {
     }
 
     async fn release(&mut self, acquisition: Acquisition, next: State) -> State {
-        // A board that cannot hear this goes dark by itself.
-        let _ = acquisition.dome.off().await;
+        acquisition.close().await;
         self.preview.send_replace(None);
         next
     }

@@ -19,15 +19,24 @@ const STREAK: usize = 4;
 const BY_AMBIENT_LIGHT: Duration = Duration::from_millis(1500);
 const BY_STEADY_LIGHT: Duration = Duration::from_millis(2500);
 
-/// Looks until there is a steady match, or for a few seconds: by the ambient light, and then, if
-/// it `may_light`, under one steady light. Without a steady match it gives the last decision that
-/// matched no one, or why there was none. It leaves the dome dark.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lighting {
+    /// No light changes.
+    Ambient,
+    /// The frontal light comes on if the ambient light does not serve.
+    AmbientThenSteady,
+    /// The frontal light comes on at once, and is left on.
+    Steady,
+}
+
+/// Looks until there is a steady match, or for a few seconds. Without a steady match it gives the
+/// last decision that matched no one, or why there was none.
 pub async fn look(
     acquisition: &mut Acquisition,
     setup: &Arc<Setup>,
     index: &SharedIndex,
     claimed: Option<PersonId>,
-    may_light: bool,
+    lighting: Lighting,
 ) -> Result<Result<Recognition<PersonId>, Unusable>, CaptureError> {
     let looking = async {
         let refreshing = index.clone();
@@ -35,9 +44,15 @@ pub async fn look(
         let mut tracker = FaceTracker::new(setup, true);
         tracker.reset_exposure(acquisition).await?;
         let frontal = [setup.rig.frontal().channel];
-        let steady = may_light.then_some((&frontal[..], BY_STEADY_LIGHT));
+        let stages = match lighting {
+            Lighting::Ambient => vec![(&[][..], BY_AMBIENT_LIGHT + BY_STEADY_LIGHT)],
+            Lighting::AmbientThenSteady => {
+                vec![(&[][..], BY_AMBIENT_LIGHT), (&frontal, BY_STEADY_LIGHT)]
+            }
+            Lighting::Steady => vec![(&frontal[..], BY_STEADY_LIGHT)],
+        };
         let (mut vote, mut unmatched) = (Vote::new(), None);
-        for (lights, patience) in [(&[][..], BY_AMBIENT_LIGHT)].into_iter().chain(steady) {
+        for (lights, patience) in stages {
             acquisition.shoot(lights).await?;
             let deadline = Instant::now() + patience;
             // A streak that is under way at the deadline may finish, or break.
@@ -69,6 +84,8 @@ pub async fn look(
         Ok(unmatched.ok_or(tracker.face.err().unwrap_or(NoFace::NotFound.into())))
     };
     let looked = looking.await;
-    acquisition.darken();
+    if lighting != Lighting::Steady {
+        acquisition.darken();
+    }
     looked
 }

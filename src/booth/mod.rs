@@ -15,6 +15,6 @@ mod running;
 mod seat;
 
 pub use live_recognizer::{Mode, Sighting};
-pub use look::look;
+pub use look::{Lighting, look};
 pub use messages::{Command, DomeCommand, Event, OnFile, RecordsCommand};
 pub use running::Booth;

@@ -37,7 +37,7 @@ fn nearest_the_axis(rig: &Rig) -> Vec<Light> {
 pub fn front_lights(acquisition: &Acquisition, rig: &Rig) -> Vec<Channel> {
     let allowed = nearest_the_axis(rig)
         .into_iter()
-        .take(acquisition.dome.limits().most_lit.into());
+        .take(acquisition.most_lit().into());
     allowed.map(|light| light.channel).collect()
 }
 

@@ -8,6 +8,7 @@ use super::exposure::{front_lights, in_step, no_light};
 use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
 use crate::camera::Frame;
+use crate::dome::{Dome, DomeError};
 use crate::picture::ToneCurve;
 use crate::rig::Rig;
 
@@ -76,8 +77,7 @@ async fn time_one(
     let tone = rig.tone_curve();
     let dark = bands(&acquisition.camera.frame().await?, &tone);
     sleep(phase).await;
-    let lit = acquisition
-        .dome
+    let lit = dome(acquisition)?
         .light(&front_lights(acquisition, rig))
         .await?;
     let mut seen: Vec<(Duration, [f32; BANDS])> = Vec::new();
@@ -86,7 +86,7 @@ async fn time_one(
         seen.push((frame.arrived - lit.since, bands(&frame, &tone)));
     }
     acquisition.frame().await?;
-    acquisition.dome.off().await?;
+    dome(acquisition)?.off().await?;
 
     let rest = seen[seen.len() - 1].1;
     let apart = |other: &[f32; BANDS]| {
@@ -127,4 +127,8 @@ fn bands(frame: &Frame, tone: &ToneCurve) -> [f32; BANDS] {
         let samples = bands.next().unwrap_or_default().iter().step_by(7);
         samples.clone().map(|&code| tone.light(code)).sum::<f32>() / samples.len() as f32
     })
+}
+
+fn dome(acquisition: &Acquisition) -> Result<&Dome, DomeError> {
+    acquisition.dome().ok_or(DomeError::Unplugged)
 }

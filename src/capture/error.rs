@@ -44,6 +44,10 @@ pub enum CaptureError {
     NoPictures(PathBuf),
     #[error("{0:?} is not empty; name a new folder, so that no other pictures mix with the sweep")]
     FolderInUse(PathBuf),
+    #[error(
+        "{folder:?} is not a whole recording ({cause}); name a folder that --record wrote, which holds recording.json"
+    )]
+    NotARecording { folder: PathBuf, cause: String },
     #[error("cannot write {path:?}: {cause}; check the name, its permissions and the free space")]
     Unwritable { path: PathBuf, cause: io::Error },
 }

@@ -126,7 +126,7 @@ fn judge(
         source,
         takes: photos.into_iter().map(take).collect(),
         face,
-        room: None,
+        ambient: None,
     };
     let mut judged = frames.judge(setup);
     if let (Ok(capture), Some(why)) = (&mut judged, unfit) {

@@ -24,13 +24,18 @@ const SAME_LIGHT: f32 = 0.3;
 /// not linear, and their black is not quite black.
 const OUT_IN_DOME: f32 = 0.01;
 const OUT_IN_FILES: f32 = 0.04;
+/// A low light that gives less than this share is in a shadow, and reaches the face only by scatter.
+const SHADOWED: f32 = 0.08;
+/// This many spoiled frames are one fault, and not worth taking again one by one.
+const RESTLESS: usize = 4;
 /// A head that moves leaves up to this share of the room light behind when it is subtracted.
-const ROOM_RESIDUE: f32 = 0.15;
+const AMBIENT_RESIDUE: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
     Sweep,
     SteadyLight,
+    NoDome,
     Pictures,
     Crops,
 }
@@ -73,7 +78,7 @@ pub struct FrameSet {
     /// In the first take.
     pub face: Face,
     /// What was subtracted from each take.
-    pub room: Option<Arc<Plane>>,
+    pub ambient: Option<Arc<Plane>>,
 }
 
 /// A take that shows its own light, aligned.
@@ -81,6 +86,15 @@ struct Placed<'a> {
     take: &'a Take,
     pose: Warp,
     crop: Plane,
+}
+
+fn pictures_of(placed: &[Placed]) -> Vec<LitPicture> {
+    let kept = placed.iter().filter(|one| one.take.step != Step::Repeat);
+    kept.map(|one| LitPicture {
+        plane: one.crop.clone(),
+        light: one.take.direction,
+    })
+    .collect()
 }
 
 impl FrameSet {
@@ -93,22 +107,20 @@ impl FrameSet {
             .map_err(unusable)?;
         let (sound, unsound) = self.sift();
         let placed = self.place(&sound);
-        let kept = placed.iter().filter(|one| one.take.step != Step::Repeat);
-        let pictures: Vec<LitPicture> = kept
-            .map(|one| LitPicture {
-                plane: one.crop.clone(),
-                light: one.take.direction,
-            })
-            .collect();
+        let pictures = pictures_of(&placed);
 
         let (kind, framing): (_, fn(&_, &_) -> _) = match self.source {
             Source::Sweep => (gallery::Capture::Sweep, portrait::of_head),
             Source::SteadyLight => (gallery::Capture::SteadyLight, portrait::of_head),
+            Source::NoDome => (gallery::Capture::NoDome, portrait::of_head),
             Source::Pictures => (gallery::Capture::Files, portrait::of_head),
             Source::Crops => (gallery::Capture::Files, portrait::of_face),
         };
         let portrait = framing(&key.pixels, &self.face.pose);
-        let calibration = rig.calibration.as_ref().filter(|_| self.is_live());
+        let calibration = rig
+            .calibration
+            .as_ref()
+            .filter(|_| self.is_live() && self.source != Source::NoDome);
         let template = matcher
             .template(&pictures, Some(&portrait))
             .map_err(unusable)?;
@@ -138,11 +150,36 @@ impl FrameSet {
         let flaws = self.source.portrait_flaws(&capture.assessment).into_iter();
         let step = self.is_live().then_some(Step::Portrait);
         capture.add(flaws.map(|flaw| Finding { flaw, step }));
+        let is_spoiled = |one: &Finding| {
+            matches!(
+                one.flaw,
+                Flaw::Moved | Flaw::Stale | Flaw::Unsteady | Flaw::Drift
+            )
+        };
+        if capture
+            .findings
+            .iter()
+            .filter(|one| is_spoiled(one))
+            .count()
+            >= RESTLESS
+            && self.is_restless(rig)
+        {
+            // Movement explains all of those, and whatever else is said of single frames.
+            capture
+                .findings
+                .retain(|one| one.step.is_none() && !is_spoiled(one));
+            capture.findings.insert(0, Flaw::Restless.into());
+        }
         if self.takes.len() == 1 {
             // With one picture there is no telling which, and nothing to take again by itself.
             capture.findings.iter_mut().for_each(|f| f.step = None);
         }
         Ok(capture)
+    }
+
+    /// The aligned pictures that a record would keep.
+    pub fn pictures(&self) -> Vec<LitPicture> {
+        pictures_of(&self.place(&self.sift().0))
     }
 
     pub fn tile(&self, take: &Take) -> Tile {
@@ -153,7 +190,10 @@ impl FrameSet {
     }
 
     fn is_live(&self) -> bool {
-        matches!(self.source, Source::Sweep | Source::SteadyLight)
+        matches!(
+            self.source,
+            Source::Sweep | Source::SteadyLight | Source::NoDome
+        )
     }
 
     /// Sets aside each take whose light is out, or that may show another light. Not even an
@@ -171,12 +211,27 @@ impl FrameSet {
         } else {
             OUT_IN_FILES
         };
-        let residue = self.room.as_deref().map_or(0.0, highlight) * ROOM_RESIDUE;
+        let residue = self.ambient.as_deref().map_or(0.0, highlight) * AMBIENT_RESIDUE;
+
+        // Armrests shadow all the low lights. One alone that is dark has more likely failed.
+        let is_low = |take: &Take| {
+            self.source == Source::Sweep && take.direction.is_some_and(checks::is_low)
+        };
+        let low = self
+            .takes
+            .iter()
+            .zip(&highlights)
+            .filter(|(take, _)| is_low(take));
+        let are_shadowed = low.clone().count() > 1
+            && low
+                .clone()
+                .all(|(_, &highlight)| highlight <= residue.max(SHADOWED * typical));
 
         let is_out_of_step = self.is_out_of_step();
         let (mut sound, mut unsound) = (vec![&self.takes[0]], Vec::new());
         for (take, highlight) in self.takes.iter().zip(highlights).skip(1) {
             match take.settled {
+                _ if are_shadowed && is_low(take) => unsound.push(Flaw::Shadowed.at(take.step)),
                 _ if highlight <= residue.max(share * typical) => {
                     unsound.push(Flaw::Out.at(take.step))
                 }
@@ -187,6 +242,16 @@ impl FrameSet {
             }
         }
         (sound, unsound)
+    }
+
+    /// Whether the head was elsewhere in many frames, counting those that were set aside.
+    fn is_restless(&self, rig: &Rig) -> bool {
+        let lights: Vec<&Plane> = self.takes.iter().map(|take| &*take.light).collect();
+        let moved = |pose: &&Warp| {
+            window::distance(&self.face.pose, pose) * MM_A_UNIT > rig.checks.max_movement_mm
+        };
+        self.source == Source::Sweep
+            && align(&lights, self.face.pose).iter().filter(moved).count() >= RESTLESS - 1
     }
 
     /// Movement can hide a camera's falling behind, and each frame then shows the light before its
@@ -206,9 +271,11 @@ impl FrameSet {
         let place = |(&take, pose): (&&'a Take, Warp)| {
             let there = Face::at(pose);
             let mut crop = there.crop(&take.light);
-            if let Some(room) = &self.room {
+            if let Some(ambient) = &self.ambient {
                 // The room's light on the face moved with the face, and was subtracted unmoved.
-                let error = there.crop(room).zip(&self.face.crop(room), |a, b| a - b);
+                let error = there
+                    .crop(ambient)
+                    .zip(&self.face.crop(ambient), |a, b| a - b);
                 crop = crop.zip(&error, |light, error| light + error);
             }
             Placed {
@@ -240,10 +307,10 @@ impl FrameSet {
         } else {
             self.takes.len() / 3
         };
-        let room = self
-            .room
+        let ambient = self
+            .ambient
             .as_ref()
-            .map(|room| checks::level(&self.face.crop(room)));
+            .map(|ambient| checks::level(&self.face.crop(ambient)));
         let noisy = self.is_live() && checks::is_noisy(key, rig.checks.min_signal_to_noise);
         let is_unlit = self.is_live() && out > may_be_out.max(self.takes.len() / 2);
         let verdicts = [
@@ -253,7 +320,7 @@ impl FrameSet {
             (noisy, Flaw::TooDark),
             (drifted, Flaw::Drift),
             (
-                room > Some(rig.checks.max_room_light * level),
+                ambient > Some(rig.checks.max_room_light * level),
                 Flaw::RoomLight,
             ),
         ];

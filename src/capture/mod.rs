@@ -7,6 +7,8 @@ pub mod frame_set;
 mod judged;
 pub mod metering;
 mod photo;
+mod recorded;
+mod relief_check;
 pub mod sweep;
 mod sweep_folder;
 #[cfg(test)]
@@ -20,6 +22,8 @@ pub use error::CaptureError;
 pub use files::load;
 pub use judged::{Capture, Tile};
 pub use photo::{Photo, Purpose, crops_and_portrait};
+pub use recorded::{RecordingFolder, Replay};
+pub use relief_check::{Relief, check_relief};
 pub use sweep::{Halt, Plan, Progress, Sweep};
 pub use sweep_folder::SweepFolder;
 

@@ -15,11 +15,7 @@ pub struct SweepFolder(PathBuf);
 
 impl SweepFolder {
     pub fn claim(folder: &Path) -> Result<Self, CaptureError> {
-        atomic_file::create_private_folder(folder).map_err(unwritable(folder))?;
-        match folder.read_dir().map_err(unwritable(folder))?.next() {
-            None => Ok(Self(folder.to_owned())),
-            Some(_) => Err(CaptureError::FolderInUse(folder.to_owned())),
-        }
+        claim(folder).map(|()| Self(folder.to_owned()))
     }
 
     /// Writes each light's frame as the camera gave it, and `sweep.lp`.
@@ -48,7 +44,16 @@ impl SweepFolder {
     }
 }
 
-fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> CaptureError {
+/// Makes a private folder, or takes one that is empty.
+pub(super) fn claim(folder: &Path) -> Result<(), CaptureError> {
+    atomic_file::create_private_folder(folder).map_err(unwritable(folder))?;
+    match folder.read_dir().map_err(unwritable(folder))?.next() {
+        None => Ok(()),
+        Some(_) => Err(CaptureError::FolderInUse(folder.to_owned())),
+    }
+}
+
+pub(super) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> CaptureError {
     let path = path.to_owned();
     |cause| CaptureError::Unwritable { path, cause }
 }

@@ -12,7 +12,7 @@ use crate::camera::{self, Camera, Pending};
 use crate::dome::{self, DomeError, Link};
 use crate::rig::{Direction, Rig};
 use crate::runtime::Signals;
-use crate::sim::{Lamp, Plant, Seat, Simulator, Sitter};
+use crate::sim::{Fault, Lamp, Paper, Plant, Seat, Simulator, Sitter};
 use crate::yale_b;
 
 /// With `--sim`, names a real serial port to use in place of the simulated board. The simulated
@@ -43,6 +43,8 @@ pub struct SimArgs {
 enum SeatKind {
     Person,
     Print,
+    CurvedPrint,
+    GlossyPrint,
     Screen,
     Empty,
     Target,
@@ -75,7 +77,9 @@ impl SimArgs {
         Ok(match self.sim_seat {
             None if self.sim_sitter.is_none() => expected,
             None | Some(SeatKind::Person) => Seat::Person(sitter),
-            Some(SeatKind::Print) => Seat::Print(sitter),
+            Some(SeatKind::Print) => Seat::Print(sitter, Paper::MATTE),
+            Some(SeatKind::CurvedPrint) => Seat::Print(sitter, Paper::CURVED),
+            Some(SeatKind::GlossyPrint) => Seat::Print(sitter, Paper::GLOSSY),
             Some(SeatKind::Screen) => Seat::Screen(sitter),
             Some(SeatKind::Empty) => Seat::Empty,
             Some(SeatKind::Target) => Seat::Target,
@@ -84,14 +88,42 @@ impl SimArgs {
     }
 }
 
+#[derive(clap::Args, Clone, Copy)]
+pub struct DomeArgs {
+    /// Use a webcam alone, with no light board: one picture, by the room's light
+    #[arg(long)]
+    pub no_dome: bool,
+}
+
 /// Opens a rig's devices, and opens them again after an unplug.
 #[derive(Clone)]
 pub struct Connector {
     rig: Rig,
     simulator: Option<Simulator>,
+    has_dome: bool,
 }
 
 impl Globals {
+    /// As [`Self::connector`], or with `--no-dome` a camera alone.
+    pub fn connector_for(&self, dome: DomeArgs, rig: &Rig, expected: Seat) -> Result<Connector> {
+        let connector = Connector {
+            has_dome: !dome.no_dome,
+            ..self.connector(rig, expected)?
+        };
+        if dome.no_dome {
+            output::note("No dome: using the camera alone, by the room's light.");
+            if let Some(simulator) = &connector.simulator {
+                simulator.plant(Fault::AutoExposure.into());
+                let window = Lamp {
+                    direction: Direction::from_polar(15.0, 20.0),
+                    strength: 0.6,
+                };
+                simulator.set_lamp(self.simulation.sim_lamp.or(Some(window)));
+            }
+        }
+        Ok(connector)
+    }
+
     /// The rig's own devices, or with `--sim` simulated ones that have `expected` in the seat.
     pub fn connector(&self, rig: &Rig, expected: Seat) -> Result<Connector> {
         if self.sim {
@@ -112,6 +144,7 @@ impl Globals {
         Ok(Connector {
             rig: rig.clone(),
             simulator: None,
+            has_dome: true,
         })
     }
 }
@@ -126,6 +159,7 @@ impl Connector {
         Ok(Self {
             rig: rig.clone(),
             simulator: Some(simulator),
+            has_dome: true,
         })
     }
 
@@ -154,6 +188,10 @@ impl Connector {
 }
 
 impl Devices for Connector {
+    fn has_dome(&self) -> bool {
+        self.has_dome
+    }
+
     fn find_board(&self) -> Result<(), DomeError> {
         match self.simulator {
             None => dome::find_port(&self.rig.board.port),
@@ -171,6 +209,10 @@ impl Devices for Connector {
 
     fn camera(&self) -> Pending<'_, Box<dyn Camera>> {
         match &self.simulator {
+            None if !self.has_dome => Box::pin(camera::open_automatic(
+                &self.rig.camera,
+                self.rig.timing.frame_timeout(),
+            )),
             None => Box::pin(camera::open(
                 &self.rig.camera,
                 self.rig.timing.frame_timeout(),

@@ -12,6 +12,9 @@ const OUTPUTS: [&str; 3] = ["cls", "obj", "kps"];
 const LEAST_CONFIDENCE: f32 = 0.6;
 /// Brings a chip to 128 pixels, a multiple of the strides.
 const REFINING_MARGIN: usize = 8;
+/// With more of the chip than this outside the picture, as for a face crop, YuNet's landmarks are
+/// worse than an average face's.
+const MOST_OUTSIDE: f32 = 0.55;
 /// Window units. Landmarks farther than this from the rough ones are another face's, or wrong.
 const MOST_REFINEMENT: f32 = 40.0;
 
@@ -100,6 +103,9 @@ impl Detector {
     /// do not depend on how it lay in the picture. `None` if it is not seen there.
     pub(super) fn refine(&self, pixels: &RgbImage, rough: &Landmarks) -> Option<Landmarks> {
         let mut chip = Chip::with_margin(pixels, rough, REFINING_MARGIN);
+        if chip.outside > MOST_OUTSIDE {
+            return None;
+        }
         // YuNet learned on BGR.
         chip.image
             .pixels

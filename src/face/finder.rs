@@ -153,10 +153,7 @@ impl Finder {
     /// The face as an embedding network takes it.
     pub fn chip(&self, pixels: &RgbImage, face: &Face) -> Chip {
         let rough = face.landmarks.unwrap_or_else(|| Landmarks::at(&face.pose));
-        let refined = self
-            .detector
-            .as_ref()
-            .and_then(|detector| detector.refine(pixels, &rough));
+        let refined = (self.detector.as_ref()).and_then(|detector| detector.refine(pixels, &rough));
         Chip::new(pixels, &refined.unwrap_or(rough))
     }
 

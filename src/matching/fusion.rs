@@ -13,14 +13,19 @@ pub const COHORT: usize = 20;
 const LEAST_COHORT: f32 = 0.22;
 /// The share of the cohort's mean cosine that is taken off.
 const COHORT_WEIGHT: f32 = 0.5;
-/// Taken off the cosine for each unit of the two views' mean degradation.
-const DEGRADATION_PENALTY: f32 = 0.15;
+/// Taken off the cosine for each unit by which the two views' degradations add up to more than 1.
+/// One poor view makes no stranger look alike, but two do.
+const DEGRADATION_PENALTY: f32 = 0.17;
 /// Taken off for a covered face, as the same mask makes strangers alike.
 const COVERING_PENALTY: f32 = 0.12;
 
-/// The bonus is this much for each unit of lead above one that strangers often reach.
-const LEAD_WEIGHT: f32 = 0.5;
-const USUAL_LEAD: f32 = 0.15;
+/// The bonus for each unit of lead above a floor that strangers often reach, as a weight and that
+/// floor. In good views the embedding needs little help, and a shared pose can give a stranger a lead.
+const IN_GOOD_VIEWS: (f32, f32) = (0.15, 0.25);
+const IN_POOR_VIEWS: (f32, f32) = (0.7, 0.15);
+/// In poor views the score is at least this share of the lead, which is the ratio of the two
+/// thresholds. So whoever the subspace alone would match is matched.
+const LEAD_ALONE: f32 = 0.78;
 /// A lead counts up to this many times that of the weaker half of the face.
 const HALF_TO_WHOLE: f32 = 3.0;
 
@@ -29,45 +34,73 @@ const VERIFICATION_STRICTNESS: f32 = 10.0;
 
 /// How alike a probe and one enrollment are.
 pub struct Similarity {
-    /// The cosine, and the same less the penalties.
-    embedding: Option<(f32, f32)>,
+    views: Option<Views>,
+    /// From 0 for good views to 1 for poor ones.
+    poorness: f32,
     lead: Option<Lead>,
     is_covered: bool,
 }
 
+/// A probe's embedding against one of an enrollment's.
+#[derive(Clone, Copy)]
+struct Views {
+    cosine: f32,
+    /// The sum of the two.
+    degradation: f32,
+}
+
+impl Views {
+    fn corrected_cosine(&self) -> f32 {
+        self.cosine - DEGRADATION_PENALTY * (self.degradation - 1.0).max(0.0)
+    }
+}
+
 impl Similarity {
     pub(super) fn new(probe: &Probe, template: &Template, lead: Option<Lead>) -> Self {
-        let is_covered = template.covering().is_some();
-        let embedding = probe.embedding.as_ref().zip(template.embeddings.as_ref());
-        let embedding = embedding.and_then(|(probe, enrolled)| {
+        let both = probe.embedding.as_ref().zip(template.embeddings.as_ref());
+        let views = both.and_then(|(probe, enrolled)| {
             let each = enrolled
                 .sweep
                 .iter()
                 .chain([&enrolled.portrait])
-                .map(|enrolled| {
-                    let cosine = probe.cosine(enrolled);
-                    let penalty = DEGRADATION_PENALTY * (probe.degradation + enrolled.degradation)
-                        / 2.0
-                        + if is_covered { COVERING_PENALTY } else { 0.0 };
-                    (cosine, cosine - penalty)
+                .map(|enrolled| Views {
+                    cosine: probe.cosine(enrolled),
+                    degradation: probe.degradation + enrolled.degradation,
                 });
-            each.max_by(|a, b| a.1.total_cmp(&b.1))
+            let degradation = each
+                .clone()
+                .map(|views| views.degradation)
+                .fold(0.0, f32::max);
+            let best = each.max_by(|a, b| a.corrected_cosine().total_cmp(&b.corrected_cosine()))?;
+            Some((best, degradation))
         });
         Self {
-            embedding,
+            views: views.map(|(best, _)| best),
+            poorness: views.map_or(1.0, |(_, degradation)| (degradation / 2.0).min(1.0)),
             lead,
-            is_covered,
+            is_covered: template.covering().is_some(),
         }
     }
 
     fn score(&self, cohort: f32) -> f32 {
-        let Some((_, cosine)) = self.embedding else {
+        let Some(views) = self.views else {
             return self.lead.map_or(0.0, |lead| lead.whole);
         };
+        let alone = views.corrected_cosine() - COHORT_WEIGHT * cohort;
+        let Some(lead) = self.lead.filter(|_| !self.is_covered) else {
+            return alone
+                - if self.is_covered {
+                    COVERING_PENALTY
+                } else {
+                    0.0
+                };
+        };
         // The same mask or glasses on a stranger gives a lead in one half of the face alone.
-        let lead = self.lead.filter(|_| !self.is_covered);
-        let lead = lead.map_or(0.0, |lead| lead.whole.min(HALF_TO_WHOLE * lead.weaker_half));
-        cosine - COHORT_WEIGHT * cohort + LEAD_WEIGHT * (lead - USUAL_LEAD).max(0.0)
+        let lead = lead.whole.min(HALF_TO_WHOLE * lead.weaker_half);
+        let bonus = |(weight, floor): (f32, f32)| weight * (lead - floor).max(0.0);
+        let bonus =
+            (1.0 - self.poorness) * bonus(IN_GOOD_VIEWS) + self.poorness * bonus(IN_POOR_VIEWS);
+        (alone + bonus).max(self.poorness * LEAD_ALONE * lead.max(0.0))
     }
 }
 
@@ -93,7 +126,9 @@ impl<K: Clone + PartialEq> Comparison<K> {
         // Strangers' best scores have an exponential tail. Both scores are relative to the nearest
         // others, so a large gallery needs little allowance.
         let threshold = match self.cohort {
-            Some(_) => 0.33 + 0.055 * strictness + 0.02 * crowd(300.0),
+            Some(_) => {
+                0.275 + 0.055 * strictness + 0.045 * crowd(3.0).min(1.0) + 0.02 * crowd(300.0)
+            }
             None => 0.42 + 0.16 * strictness + 0.02 * crowd(30.0),
         };
         Recognition::new(self.candidates(self.cohort.unwrap_or(0.0)), threshold)
@@ -103,7 +138,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
     pub fn verification(&self, claimed: &K, rate: f32) -> Recognition<K> {
         let strictness = (0.01 * VERIFICATION_STRICTNESS / rate).log10();
         let threshold = match self.cohort {
-            Some(_) => 0.225 + 0.055 * strictness,
+            Some(_) => 0.22 + 0.055 * strictness,
             None => 0.42 + 0.16 * strictness,
         };
         // Who else is enrolled has no bearing on whether this is an impostor.
@@ -118,7 +153,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
             key: key.clone(),
             score: similarity.score(cohort),
             parts: Parts {
-                embedding: similarity.embedding.map(|(cosine, _)| cosine),
+                embedding: similarity.views.map(|views| views.cosine),
                 subspace: similarity.lead.map(|lead| lead.whole),
             },
         };

@@ -49,7 +49,7 @@ impl Matcher {
         }
     }
 
-    pub(super) fn without_embedding(&self) -> Self {
+    pub fn without_embedding(&self) -> Self {
         Self::subspace_only(self.finder.clone(), self.false_match_rate)
     }
 

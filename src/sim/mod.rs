@@ -10,6 +10,7 @@ mod build;
 mod camera;
 mod fault;
 pub mod heads;
+mod paper;
 mod scene;
 mod seat;
 mod sensor;
@@ -28,6 +29,7 @@ use crate::rig::{Direction, Rig};
 
 pub use board::{Board, BoardFault};
 pub use fault::{Fault, Plant};
+pub use paper::Paper;
 pub use seat::{Seat, Sitter};
 
 use scene::Scene;

@@ -6,6 +6,7 @@ use nalgebra::Vector3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::Paper;
 use super::build::{Build, Mount, VIEW_HEIGHT_MM};
 use super::seat::{Posed, Seat};
 use super::target::Target;
@@ -60,8 +61,14 @@ struct View {
 enum Subject {
     Nothing,
     Person(Box<Posed>),
-    Photograph { colors: [Plane; 3], glows: bool },
-    Target { ball: Option<Point> },
+    Photograph {
+        colors: [Plane; 3],
+        paper: Paper,
+        glows: bool,
+    },
+    Target {
+        ball: Option<Point>,
+    },
 }
 
 pub struct Scene {
@@ -79,15 +86,16 @@ impl Scene {
         let off_center = Point::new(about(5.0), about(5.0));
         let nudge = window::nudge(off_center.x, off_center.y, 1.0 + about(0.03), about(2.0));
         let posed = |sitter| Posed::new(sitter, guide(size.0, size.1).after(&nudge), rig);
-        let photograph = |sitter, glows| Subject::Photograph {
+        let photograph = |sitter, paper, glows| Subject::Photograph {
+            paper,
             colors: against_backdrop(&posed(sitter), Some(Direction::FRONTAL), false),
             glows,
         };
         let subject = match seat {
             Seat::Empty => Subject::Nothing,
             Seat::Person(sitter) => Subject::Person(posed(sitter).into()),
-            Seat::Print(sitter) => photograph(sitter, false),
-            Seat::Screen(sitter) => photograph(sitter, true),
+            Seat::Print(sitter, paper) => photograph(sitter, paper, false),
+            Seat::Screen(sitter) => photograph(sitter, Paper::GLASS, true),
             Seat::Target => Subject::Target {
                 ball: Some(off_center),
             },
@@ -155,9 +163,19 @@ impl Scene {
             }
             Subject::Person(posed) => against_backdrop(posed, light, view.blinking).into(),
             Subject::Photograph { colors, .. } if source == Emitter::Glow => colors.to_vec(),
-            Subject::Photograph { glows: true, .. } => vec![plain(SCREEN_REFLECTANCE * flat)],
-            Subject::Photograph { colors, .. } => {
-                colors.iter().map(|c| c.map(|v| v * flat)).collect()
+            Subject::Photograph {
+                colors,
+                paper,
+                glows,
+            } => {
+                let (diffuse, gloss) =
+                    paper.lit(light, self.size, VIEW_HEIGHT_MM / height as f32, build.dome);
+                let reflectance = |ink: f32| if *glows { SCREEN_REFLECTANCE } else { ink };
+                let band = |ink: &Plane| {
+                    ink.zip(&diffuse, |ink, light| reflectance(ink) * light)
+                        .zip(&gloss, |a, b| a + b)
+                };
+                colors.iter().map(band).collect()
             }
         };
         let reach = match source {

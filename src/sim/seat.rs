@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::Paper;
 use super::heads::{Bust, Head};
 use crate::face::window;
 use crate::picture::{Plane, Point, Warp};
@@ -18,8 +19,8 @@ const REPLAY_WHITE: f32 = 0.75;
 pub enum Seat {
     Empty,
     Person(Sitter),
-    /// A flat photograph, held where the face should be.
-    Print(Sitter),
+    /// A photograph, held where the face should be.
+    Print(Sitter, Paper),
     /// A screen that shows the photograph by its own light.
     Screen(Sitter),
     /// The calibration target: a mirror ball against a gray card.

@@ -145,7 +145,7 @@ async fn a_fidget_spoils_its_own_light_once() {
 async fn only_a_person_changes_shape_with_the_light() {
     let sitter = Sitter::Generated(Head::generate(2));
     for (seat, has_relief) in [
-        (Seat::Print(sitter.clone()), false),
+        (Seat::Print(sitter.clone(), crate::sim::Paper::MATTE), false),
         (Seat::Screen(sitter.clone()), false),
         (Seat::Person(sitter), true),
     ] {

@@ -159,7 +159,7 @@ impl SimControls {
             replayed => replayed,
         };
         let seat = match choice {
-            "print" => Seat::Print(sitter),
+            "print" => Seat::Print(sitter, crate::sim::Paper::MATTE),
             "screen" => Seat::Screen(sitter),
             "glasses" => Seat::Person(dressed(Some(Glasses::Clear), false)),
             "glare" => Seat::Person(dressed(Some(Glasses::Glaring), false)),

@@ -11,7 +11,7 @@ use crate::rig::Channel;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Exposure,
-    Room,
+    Ambient,
     Light(Channel),
     /// The frontal light again, which shows drift.
     Repeat,
@@ -22,7 +22,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Exposure => f.write_str("the exposure"),
-            Self::Room => f.write_str("the room light"),
+            Self::Ambient => f.write_str("the room light"),
             Self::Light(channel) => write!(f, "light {channel}"),
             Self::Repeat => f.write_str("the frontal light again"),
             Self::Portrait => f.write_str("the portrait"),
@@ -43,6 +43,8 @@ pub enum Flaw {
     WashedOut,
     Blurred,
     Moved,
+    Restless,
+    OtherFace,
     Stale,
     Unsteady,
     Drift,
@@ -52,6 +54,7 @@ pub enum Flaw {
     Posture(Prompt),
     RoomLight,
     Out,
+    Shadowed,
     Blink,
     Glare,
     Clipped,
@@ -64,13 +67,16 @@ impl Flaw {
         use Flaw::*;
         !matches!(
             self,
-            PortraitNote(_) | Posture(_) | RoomLight | Out | Blink | Glare | Clipped | Soft
+            PortraitNote(_)
+                | Posture(_)
+                | RoomLight
+                | Out
+                | Shadowed
+                | Blink
+                | Glare
+                | Clipped
+                | Soft
         )
-    }
-
-    /// Whether an operator's override may let it pass.
-    pub fn can_be_overridden(self) -> bool {
-        true
     }
 
     /// Whether the same light, taken again at once, may well be better.
@@ -79,6 +85,7 @@ impl Flaw {
         matches!(
             self,
             Moved
+                | OtherFace
                 | Stale
                 | Unsteady
                 | Blink
@@ -103,6 +110,9 @@ impl Flaw {
             Self::WashedOut => "white",
             Self::Blurred => "blur",
             Self::Moved => "moved",
+            Self::Restless => "restless",
+            Self::OtherFace => "other_face",
+            Self::Shadowed => "shadowed",
             Self::Stale => "stale",
             Self::Unsteady => "flicker",
             Self::Drift => "drift",
@@ -166,11 +176,20 @@ impl fmt::Display for Finding {
             Flaw::LightsOut => ("too many lights are dark", "run `ninelight doctor`"),
             Flaw::TooDark => (
                 "too little light for the camera",
-                "open the lens, or raise the gain in rig.toml",
+                "add light, open the lens, or raise the gain in rig.toml",
             ),
             Flaw::WashedOut => ("the face is washed out", "use less light or exposure"),
             Flaw::Blurred => ("blurred", "hold still, and check the focus"),
             Flaw::Moved => ("moved", "hold still"),
+            Flaw::Restless => ("kept moving", "hold still, or use the steady light"),
+            Flaw::OtherFace => (
+                "someone else or no one was seated",
+                "seat the same person, and take it again",
+            ),
+            Flaw::Shadowed => (
+                "in shadow",
+                "no fault in a wheelchair; otherwise clear the space below the face",
+            ),
             Flaw::Stale => (
                 "the picture may show another light",
                 "try again, then run `ninelight doctor`",

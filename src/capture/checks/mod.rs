@@ -16,6 +16,6 @@ pub use eyes::{Irises, has_glare};
 pub use flaw::{Finding, Flaw, Step};
 pub use relief::is_flat;
 #[cfg(test)]
-pub use relief::relief;
-pub use seating::{MM_A_UNIT, seating};
+pub use relief::{LEAST_RELIEF, relief};
+pub use seating::{MM_A_UNIT, is_low, seating};
 pub use sharpness::blur;

@@ -1,44 +1,64 @@
-//! Telling a face from a flat picture of one.
+//! Telling a face from a picture of one.
 //!
-//! Moving a light scales a flat print by a smooth factor, so each of its pictures is the frontal
-//! one times a low-order polynomial. A nose and its shadow cannot be explained that way. This finds
-//! flat and gently bent prints. It says nothing about masks or sculpted heads.
+//! Paper bends gently, so within a few centimeters a moved light only scales a print by a linear
+//! ramp, and adds a smooth gloss. Eye sockets, a nose and lips cannot be explained that way. This
+//! finds flat, curved and glossy prints. It says nothing about masks or sculpted heads.
 
 use crate::matching::Subspace;
 use crate::picture::Plane;
 
-/// The 28 people of Yale B measure 0.36 or more. Noise and misalignment give a print 0.05.
-const LEAST_RELIEF: f32 = 0.11;
+/// Between what faces and prints measure; `docs/accuracy.md` has both.
+pub const LEAST_RELIEF: f32 = 0.11;
+/// Window units in a cell: coarse enough that noise and misalignment do not pass for relief.
+const CELL: usize = 12;
+/// A neighborhood's side, 46 mm, and the step from one to the next, in cells.
+const SIDE: usize = 6;
+const STEP: usize = 2;
+/// Relief must show in three neighborhoods of four. A streak of glare or a crease spoils only some.
+const QUANTILE: f32 = 0.25;
 
 pub fn is_flat(frontal: &Plane, others: &[&Plane]) -> bool {
     !others.is_empty() && relief(frontal, others) < LEAST_RELIEF
 }
 
-/// The share of the other crops' light, as a root mean square, that no flat object could give.
+/// The share of the other crops' light, as a root mean square, that no print could give.
 pub fn relief(frontal: &Plane, others: &[&Plane]) -> f32 {
-    // Coarse enough that noise and a pixel of misalignment do not pass for relief.
-    let coarse = |crop: &Plane| crop.binned(8);
-    let frontal = coarse(frontal);
-    let (width, height) = (frontal.width(), frontal.height());
+    let frontal = frontal.binned(CELL);
+    let others: Vec<Plane> = others.iter().map(|crop| crop.binned(CELL)).collect();
+    let corners = |cells: usize| (0..=cells - SIDE).step_by(STEP);
+    let corners = corners(frontal.height())
+        .flat_map(|top| corners(frontal.width()).map(move |left| (left, top)));
+    let each: Vec<f32> = corners
+        .map(|corner| unexplained(&frontal, &others, corner))
+        .collect();
+    Plane::new(each.len(), 1, each).quantile(QUANTILE)
+}
+
+fn unexplained(frontal: &Plane, others: &[Plane], (left, top): (usize, usize)) -> f32 {
+    let cut = |plane: &Plane| Plane::from_fn(SIDE, SIDE, |x, y| plane.at(left + x, top + y));
+    let centered = |at: usize| (at as f32 + 0.5) / SIDE as f32 - 0.5;
     let powers = [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)];
-    let shaded = powers.map(|(across, down)| {
-        Plane::from_fn(width, height, |x, y| {
-            let (u, v) = (
-                x as f32 / width as f32 - 0.5,
-                y as f32 / height as f32 - 0.5,
-            );
-            frontal.at(x, y) * u.powi(across) * v.powi(down)
+    let gloss = powers.map(|(across, down)| {
+        Plane::from_fn(SIDE, SIDE, |x, y| {
+            centered(x).powi(across) * centered(y).powi(down)
         })
     });
-    // Paper and glass also add an even sheen.
-    let sheen = Plane::filled(width, height, 1.0);
-    let flat: Vec<&[f32]> = shaded.iter().chain([&sheen]).map(Plane::values).collect();
-    let flat = Subspace::spanning(&flat);
+    let shaded: Vec<Plane> = gloss[..3]
+        .iter()
+        .map(|ramp| ramp.zip(&cut(frontal), |a, b| a * b))
+        .collect();
+    let print = Subspace::spanning(
+        &gloss
+            .iter()
+            .chain(&shaded)
+            .map(Plane::values)
+            .collect::<Vec<_>>(),
+    );
 
     let (mut unexplained, mut total) = (0.0, f32::MIN_POSITIVE);
-    for other in others.iter().copied().map(coarse) {
+    for other in others.iter().map(cut) {
         let energy: f32 = other.values().iter().map(|value| value * value).sum();
-        unexplained += energy * flat.distance(other.values()).powi(2);
+        unexplained += energy * print.distance(other.values()).powi(2);
         total += energy;
     }
     (unexplained / total).sqrt()

@@ -2,10 +2,15 @@
 
 use super::Flaw;
 use crate::face::{Face, Prompt, guide, window};
-use crate::rig::Checks;
+use crate::rig::{Checks, Direction};
 
 /// A window unit on an average face, whose pupils are 63 mm apart.
 pub const MM_A_UNIT: f32 = 63.0 / window::EYE_DISTANCE;
+
+/// Whether a light lies so far below the face that a wheelchair's armrests may shadow it.
+pub fn is_low(light: Direction) -> bool {
+    light.vector().y < -0.6
+}
 
 pub fn seating(face: &Face, width: usize, height: usize, limits: &Checks) -> Option<Flaw> {
     let off = guide(width, height).inverse().after(&face.pose);

@@ -5,6 +5,7 @@
 //! light that failed is then taken again by itself.
 
 mod portrait;
+mod retake;
 mod start;
 
 use std::sync::Arc;
@@ -18,9 +19,6 @@ use crate::acquisition::{Acquisition, DeviceError, Shot};
 use crate::face::Face;
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
-
-/// Someone who waits through a review does not hold as still as during a sweep.
-const LEEWAY_AFTER_REVIEW: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
@@ -69,7 +67,7 @@ pub struct Sweep {
 
 impl Sweep {
     /// Takes and judges a whole capture, and leaves the dome dark. A caller that cancels it must
-    /// darken or drop the studio.
+    /// darken or drop the acquisition.
     pub async fn capture(
         acquisition: &mut Acquisition,
         setup: &Arc<Setup>,
@@ -86,25 +84,6 @@ impl Sweep {
         captured
     }
 
-    /// Takes one frame again at the operator's word, and judges anew. As for [`Self::capture`].
-    pub async fn retake(
-        &mut self,
-        acquisition: &mut Acquisition,
-        step: Step,
-        report: Report<'_>,
-    ) -> Result<Capture, Halt> {
-        let taken = match step {
-            Step::Portrait => self.take_portrait(acquisition, report).await,
-            _ => {
-                self.take(acquisition, step, 1, LEEWAY_AFTER_REVIEW, report)
-                    .await
-            }
-        };
-        acquisition.darken();
-        taken?;
-        Ok(self.with_portrait(self.judge().await?).await)
-    }
-
     /// A frame under each light, not yet judged.
     pub async fn shoot(
         acquisition: &mut Acquisition,
@@ -113,7 +92,7 @@ impl Sweep {
         report: Report<'_>,
     ) -> Result<Self, Halt> {
         let mut sweep = Self::begin(acquisition, setup, plan, report).await?;
-        if !plan.no_flash {
+        if sweep.frames.source == Source::Sweep {
             let lights = setup.rig.lights.iter().map(|light| light.channel);
             let others: Vec<Channel> = lights.filter(|&light| light != sweep.key).collect();
             for step in others.into_iter().map(Step::Light).chain([Step::Repeat]) {
@@ -135,14 +114,18 @@ impl Sweep {
     fn preprocess(&self, step: Step, shot: Shot, share: f32) -> Take {
         let (rig, channel) = (&self.setup.rig, self.channel(step));
         let mut light = rig.tone_curve().linearize(&shot.pixels);
-        if let Some(room) = &self.frames.room {
-            light = light.zip(room, |all, room| all / share - room);
+        if let Some(ambient) = &self.frames.ambient {
+            light = light.zip(ambient, |all, ambient| all / share - ambient);
         }
-        rig.even_out(channel, &mut light);
         let mut directions = rig.lights.iter().zip(rig.directions());
+        let direction = directions.find_map(|(one, at)| (one.channel == channel).then_some(at));
+        let in_dome = self.frames.source != Source::NoDome;
+        if in_dome {
+            rig.even_out(channel, &mut light);
+        }
         Take {
             step,
-            direction: directions.find_map(|(l, at)| (l.channel == channel).then_some(at)),
+            direction: direction.filter(|_| in_dome),
             pixels: shot.pixels,
             light: Arc::new(light),
             settled: shot.settled,
@@ -185,7 +168,7 @@ impl Sweep {
         report: Report<'_>,
     ) -> Result<Capture, Halt> {
         let judging = self.judge();
-        if self.frames.source == Source::SteadyLight {
+        if self.frames.source != Source::Sweep {
             return judging.await;
         }
         self.take_portrait(acquisition, report).await?;

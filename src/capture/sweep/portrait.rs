@@ -27,7 +27,7 @@ impl Sweep {
         report: Report<'_>,
     ) -> Result<(), DeviceError> {
         // The backdrop counts among the lights that the board may have on at once.
-        let most = u32::from(acquisition.dome.limits().most_lit);
+        let most = u32::from(acquisition.most_lit());
         let backdrop = self.setup.rig.backdrop.as_ref().filter(|_| most > 1);
         let backdrop = backdrop.map(|backdrop| backdrop.channel);
         let (sweep, most) = (self.clone(), most - u32::from(backdrop.is_some()));
@@ -46,7 +46,7 @@ impl Sweep {
         let (frames, rig) = (&self.frames, &self.setup.rig);
         // As the lights really fall, before calibration evens them out.
         let as_lit = |take: &Take| frames.face.crop(&rig.tone_curve().linearize(&take.pixels));
-        let ambient = frames.room.as_ref().map(|light| frames.face.crop(light));
+        let ambient = frames.ambient.as_ref().map(|light| frames.face.crop(light));
         let less_ambient = |crop: Plane| {
             (ambient.iter()).fold(crop, |crop, ambient| crop.zip(ambient, |a, b| a - b))
         };
@@ -86,13 +86,18 @@ impl Sweep {
         else {
             return capture;
         };
-        let (setup, frames) = (Arc::clone(&self.setup), self.frames.clone());
+        let sweep = self.clone();
         off_runtime(move || {
+            let (setup, frames) = (&sweep.setup, &sweep.frames);
             let (key, lit) = (
                 &*frames.takes[0].light,
                 setup.rig.tone_curve().linearize(&shot.pixels),
             );
             let face = Face::at(align(&[key, &lit], frames.face.pose)[1]);
+            if !sweep.shows_sitter(&shot.pixels, &face) {
+                capture.add([Flaw::OtherFace.at(Step::Portrait)]);
+                return capture;
+            }
             let (open, crop) = (frames.face.crop(key), face.crop(&lit));
             let framed = portrait::of_head(&shot.pixels, &face.pose);
             let assessment = portrait::assess(&framed, setup.matcher.finder());
@@ -106,7 +111,8 @@ impl Sweep {
             if is_soft && portrait::sharpness(&crop) < MOVED * portrait::sharpness(&open) {
                 flaws.push(Flaw::Portrait(Check::Focus));
             }
-            (capture.findings).retain(|finding| finding.step != Some(Step::Portrait));
+            (capture.findings)
+                .retain(|one| one.step != Some(Step::Portrait) || one.flaw == Flaw::OtherFace);
             capture.add(flaws.into_iter().map(|flaw| flaw.at(Step::Portrait)));
             // The record's template must be the one that its portrait would rebuild.
             if let Ok(template) = setup.matcher.template(&capture.pictures, Some(&framed)) {

@@ -7,11 +7,11 @@ use super::{Halt, Plan, Progress, Report, Sweep};
 use crate::acquisition::{Acquisition, DeviceError, Settled, Shot};
 use crate::capture::Setup;
 use crate::capture::checks;
-use crate::capture::checks::{Finding, Flaw, Irises, Step};
+use crate::capture::checks::{Finding, Flaw, Irises, MM_A_UNIT, Step};
 use crate::capture::frame_set::{FrameSet, Source};
 use crate::capture::metering;
 use crate::capture::metering::Metered;
-use crate::face::{Face, guide};
+use crate::face::{Face, guide, window};
 use crate::rig::{Channel, Rig};
 use crate::runtime::off_runtime;
 
@@ -26,6 +26,9 @@ impl Sweep {
         plan: Plan,
         report: Report<'_>,
     ) -> Result<Self, Halt> {
+        if !acquisition.has_dome() {
+            return Self::without_dome(acquisition, setup, plan, report).await;
+        }
         let mut lights = setup.rig.lights.clone();
         lights.sort_by(|a, b| a.direction.polar().total_cmp(&b.direction.polar()));
         // If the frontal light is the one that is out, the next stands in for it. It is then found
@@ -33,55 +36,101 @@ impl Sweep {
         for key in lights.iter().take(2).map(|light| light.channel) {
             report(Progress::Taking(Step::Exposure));
             let mut metered = metering::meter(acquisition, setup, key, plan.face).await?;
-            let room = if plan.no_flash {
-                metered.shot = eyes_open(acquisition, &setup.rig, &metered).await?;
-                None
-            } else {
-                report(Progress::Taking(Step::Room));
-                Some(acquisition.shoot(&[]).await?)
+            let unsteady = match metered.shot.settled {
+                Settled::Unsteady => Some(unsteadiness(acquisition, setup, &metered).await?),
+                _ => None,
             };
-            if room
-                .as_ref()
-                .is_some_and(|room| room.settled == Settled::Unchanged)
-            {
-                continue;
+            // One picture needs no stillness, and is what a restless sitter is offered.
+            let mut flaws =
+                Vec::from_iter(unsteady.filter(|&flaw| !(plan.no_flash && flaw == Flaw::Restless)));
+            let (source, ambient) = if plan.no_flash {
+                metered.shot = eyes_open(acquisition, &setup.rig, &metered).await?;
+                (Source::SteadyLight, None)
+            } else {
+                report(Progress::Taking(Step::Ambient));
+                (Source::Sweep, Some(acquisition.shoot(&[]).await?))
+            };
+            match ambient.as_ref().map(|shot| shot.settled) {
+                Some(Settled::Unchanged) => continue,
+                Some(Settled::Unsteady) if flaws.is_empty() => flaws.push(Flaw::Unsteady),
+                _ => {}
             }
             let setup = Arc::clone(setup);
-            let sweep = off_runtime(move || Self::new(setup, key, metered, room)).await;
-            if let Some(refusal) = sweep
-                .early
-                .iter()
-                .find(|f| f.flaw.refuses() && !plan.insist)
-            {
-                return Err(Halt::Refused(*refusal));
-            }
-            report(Progress::Taken(sweep.frames.tile(&sweep.frames.takes[0])));
-            return Ok(sweep);
+            let sweep = off_runtime(move || Self::new(setup, key, source, metered, ambient, flaws));
+            return sweep.await.unless_refused(plan, report);
         }
         Err(Halt::Refused(Flaw::NoLight.into()))
     }
 
-    fn new(setup: Arc<Setup>, key: Channel, metered: Metered, room: Option<Shot>) -> Self {
-        let rig = &setup.rig;
-        let pixels = &metered.shot.pixels;
+    /// One picture by whatever light there is, which the camera exposes for itself.
+    async fn without_dome(
+        acquisition: &mut Acquisition,
+        setup: &Arc<Setup>,
+        plan: Plan,
+        report: Report<'_>,
+    ) -> Result<Self, Halt> {
+        report(Progress::Taking(Step::Portrait));
+        let (shot, finding) = (acquisition.settled().await?, Arc::clone(setup));
+        let mut metered = off_runtime(move || {
+            let face = finding
+                .matcher
+                .finder()
+                .find(&finding.rig.tone_curve().linearize(&shot.pixels));
+            Metered {
+                exposure: finding.rig.camera.exposure(),
+                shot,
+                face,
+                ignored: false,
+            }
+        })
+        .await;
+        metered.shot = eyes_open(acquisition, &setup.rig, &metered).await?;
+        let (key, setup) = (setup.rig.frontal().channel, Arc::clone(setup));
+        let sweep =
+            off_runtime(move || Self::new(setup, key, Source::NoDome, metered, None, Vec::new()));
+        sweep.await.unless_refused(plan, report)
+    }
+
+    fn unless_refused(self, plan: Plan, report: Report<'_>) -> Result<Self, Halt> {
+        if let Some(refusal) = (self.early.iter()).find(|one| one.flaw.refuses() && !plan.insist) {
+            return Err(Halt::Refused(*refusal));
+        }
+        report(Progress::Taken(self.frames.tile(&self.frames.takes[0])));
+        Ok(self)
+    }
+
+    fn new(
+        setup: Arc<Setup>,
+        key: Channel,
+        source: Source,
+        mut metered: Metered,
+        ambient: Option<Shot>,
+        mut flaws: Vec<Flaw>,
+    ) -> Self {
+        let (rig, pixels) = (&setup.rig, &metered.shot.pixels);
         let (width, height) = (pixels.width() as usize, pixels.height() as usize);
-        let is_unsteady = |shot: &Shot| shot.settled == Settled::Unsteady;
-        let flaws = [
-            metered.ignored.then_some(Flaw::ExposureIgnored),
-            (room.iter().chain([&metered.shot]).any(is_unsteady)).then_some(Flaw::Unsteady),
-            match metered.face {
-                Ok(face) => checks::seating(&face, width, height, &rig.checks),
-                Err(why) => Some(Flaw::Unusable(why.into())),
-            },
-        ];
+        if let (Ok(face), false) = (metered.face, source == Source::Sweep) {
+            // This frame may be later than the one that the face was found in.
+            metered.face = setup
+                .matcher
+                .finder()
+                .follow(&rig.tone_curve().linearize(pixels), &face);
+        }
+        flaws.splice(..0, metered.ignored.then_some(Flaw::ExposureIgnored));
+        flaws.extend(match metered.face {
+            // With no lights to aim, the face may be anywhere that leaves room for its portrait.
+            Ok(_) if source == Source::NoDome => None,
+            Ok(face) => checks::seating(&face, width, height, &rig.checks),
+            Err(why) => Some(Flaw::Unusable(why.into())),
+        });
         let frames = FrameSet {
-            source: room.as_ref().map_or(Source::SteadyLight, |_| Source::Sweep),
+            source,
             takes: Vec::new(),
             face: metered.face.unwrap_or(Face::at(guide(width, height))),
-            room: room.map(|room| Arc::new(rig.tone_curve().linearize(&room.pixels))),
+            ambient: ambient.map(|shot| Arc::new(rig.tone_curve().linearize(&shot.pixels))),
         };
         let mut sweep = Self {
-            early: flaws.into_iter().flatten().map(Finding::from).collect(),
+            early: flaws.into_iter().map(Finding::from).collect(),
             exposure: metered.exposure,
             portrait: None,
             setup,
@@ -91,6 +140,42 @@ impl Sweep {
         sweep.frames.takes = vec![sweep.preprocess(Step::Light(key), metered.shot, 1.0)];
         sweep
     }
+}
+
+/// Why the picture under a steady light would not settle: the sitter moves, or else the light does.
+async fn unsteadiness(
+    acquisition: &mut Acquisition,
+    setup: &Arc<Setup>,
+    metered: &Metered,
+) -> Result<Flaw, DeviceError> {
+    let Ok(face) = metered.face else {
+        return Ok(Flaw::Unsteady);
+    };
+    let mut shots = vec![metered.shot.clone()];
+    for _ in 0..2 {
+        acquisition.during(tokio::time::sleep(SECOND_LOOK)).await?;
+        shots.push(acquisition.settled().await?);
+    }
+    let setup = Arc::clone(setup);
+    let verdict = off_runtime(move || {
+        let Setup { rig, matcher } = &*setup;
+        let follow = |shot: &Shot| {
+            matcher
+                .finder()
+                .follow(&rig.tone_curve().linearize(&shot.pixels), &face)
+                .ok()
+        };
+        let faces: Vec<Face> = shots.iter().filter_map(follow).collect();
+        let moved = |one: &Face| {
+            window::distance(&faces[0].pose, &one.pose) * MM_A_UNIT > rig.checks.max_movement_mm
+        };
+        if faces.iter().any(moved) {
+            Flaw::Restless
+        } else {
+            Flaw::Unsteady
+        }
+    });
+    Ok(verdict.await)
 }
 
 /// Under a steady light, looks twice and keeps a frame without a blink.

@@ -61,5 +61,5 @@ async fn trying_again_for_a_missing_camera_leaves_the_boards_port_alone() {
         assert!(connected.is_err());
     }
     // Opening the port again would have reset the board, and hung up on this link.
-    assert_eq!(harness.acquisition.dome.confirm().await, Ok(()));
+    assert_eq!(harness.acquisition.dome().unwrap().confirm().await, Ok(()));
 }

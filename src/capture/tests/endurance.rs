@@ -14,17 +14,19 @@ use crate::gallery::Address;
 async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
     let mut heads: Vec<Head> = (1000..1200).map(Head::generate).collect();
     heads.sort_by(|a, b| a.tone.total_cmp(&b.tone));
-    let mut bench = Harness::new(Seat::Empty).await;
-    let index = SharedIndex::new(Address::throwaway().unwrap(), &bench.setup.matcher);
+    let mut harness = Harness::new(Seat::Empty).await;
+    let index = SharedIndex::new(Address::throwaway().unwrap(), &harness.setup.matcher);
     let (mut enrolled, mut retakes) = (Vec::new(), 0);
     for head in heads {
-        bench.simulator.seat(Seat::Person(Sitter::Generated(head)));
-        let verdict = match bench.capture().await {
+        harness
+            .simulator
+            .seat(Seat::Person(Sitter::Generated(head)));
+        let verdict = match harness.capture().await {
             Ok(capture) => {
-                if !capture.findings.is_empty() || !bench.retaken.is_empty() {
+                if !capture.findings.is_empty() || !harness.retaken.is_empty() {
                     eprintln!(
                         "noted or retaken: {} {:.2} {:?} {:?}",
-                        head.seed, head.tone, capture.findings, bench.retaken
+                        head.seed, head.tone, capture.findings, harness.retaken
                     );
                 }
                 let applicant = crate::enrollment::tests::applicant(&head.seed.to_string());
@@ -35,7 +37,7 @@ async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
             Err(Halt::Refused(finding)) => Verdict::Refused(finding),
             Err(Halt::Device(error)) => panic!("{error}"),
         };
-        retakes += bench.retaken.len();
+        retakes += harness.retaken.len();
         enrolled.push(matches!(verdict, Verdict::Saved { .. }));
         if enrolled.last() == Some(&false) {
             eprintln!("seed {}, tone {:.2}: {verdict:?}", head.seed, head.tone);
@@ -88,7 +90,7 @@ pub const FAULTS: [&str; 19] = [
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn soak() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(4);
-    let mut bench = Harness::with(setup(72), person(1)).await;
+    let mut harness = Harness::with(setup(72), person(1)).await;
     let plan = Plan {
         face: Some(Face::at(guide(96, 72))),
         ..Plan::default()
@@ -102,27 +104,28 @@ async fn soak() {
                 FAULTS.choose(&mut random).unwrap(),
                 random.random_range(1..=9)
             );
-            bench.simulator.plant(plant.parse().unwrap());
+            harness.simulator.plant(plant.parse().unwrap());
             plants.push(plant);
         }
         // Judging costs more than all the rest, so most sweeps skip it unless it has something to catch.
         let swept = if round % 20 == 0 {
-            bench.capture_by(plan).await.map(drop)
+            harness.capture_by(plan).await.map(drop)
         } else {
-            let mut shot = Sweep::shoot(&mut bench.acquisition, &bench.setup, plan, &|_| ()).await;
+            let mut shot =
+                Sweep::shoot(&mut harness.acquisition, &harness.setup, plan, &|_| ()).await;
             if let Ok(sweep) = &mut shot
-                && !bench.mispaired(sweep).is_empty()
+                && !harness.mispaired(sweep).is_empty()
             {
                 doubtful += 1;
-                let judged = sweep.finish(&mut bench.acquisition, &|_| ()).await;
+                let judged = sweep.finish(&mut harness.acquisition, &|_| ()).await;
                 let would_be_saved = judged.is_ok_and(|capture| capture.refusal().is_none());
                 assert!(
-                    !would_be_saved || bench.mispaired(sweep).is_empty(),
+                    !would_be_saved || harness.mispaired(sweep).is_empty(),
                     "{plants:?}"
                 );
             }
             // `shoot` leaves its light on. The booth's own soak tests that lights go out.
-            bench.acquisition.darken();
+            harness.acquisition.darken();
             shot.map(drop)
         };
         let is_broken = match swept {
@@ -132,12 +135,12 @@ async fn soak() {
                 false
             }
         };
-        bench.simulator.repair();
-        bench.witness.arrivals.lock().unwrap().clear();
+        harness.simulator.repair();
+        harness.witness.arrivals.lock().unwrap().clear();
         // Long enough for blocked writes to arrive, and for a pulled cable to be back.
         tokio::time::sleep(Duration::from_secs(2)).await;
-        if is_broken || bench.acquisition.dome.fault().is_some() {
-            bench.reconnect().await;
+        if is_broken || harness.acquisition.dome().unwrap().fault().is_some() {
+            harness.reconnect().await;
         }
         if round == 200 {
             warmed_up = resident_pages();

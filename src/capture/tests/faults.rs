@@ -5,7 +5,7 @@ use crate::camera::CameraError;
 
 #[tokio::test(start_paused = true)]
 async fn frames_that_still_show_the_last_light_are_never_used() {
-    // The lag is longer than the rig's margin. The bench checks every kept frame against the truth.
+    // The lag is longer than the rig's margin. The harness checks every kept frame against the truth.
     for faults in ["lag", "lag@4", "lag glitches", "noisy-cable"] {
         let capture = Harness::planted(faults).await.capture().await.unwrap();
         assert_eq!(
@@ -18,12 +18,12 @@ async fn frames_that_still_show_the_last_light_are_never_used() {
 
 #[tokio::test(start_paused = true)]
 async fn a_camera_that_falls_behind_just_as_the_sitter_moves_saves_no_wrong_frame() {
-    // The movement passes for the change of light. The bench checks whatever would be saved.
+    // The movement passes for the change of light. The harness checks whatever would be saved.
     for faults in ["lag@3 fidget@3", "lag@5 shift@5"] {
-        let mut bench = Harness::planted(faults).await;
-        let (sweep, _) = bench.capture_by(Plan::default()).await.unwrap();
+        let mut harness = Harness::planted(faults).await;
+        let (sweep, _) = harness.capture_by(Plan::default()).await.unwrap();
         assert_eq!(
-            bench.mispaired(&sweep),
+            harness.mispaired(&sweep),
             [],
             "{faults}, even under an override"
         );
@@ -32,12 +32,12 @@ async fn a_camera_that_falls_behind_just_as_the_sitter_moves_saves_no_wrong_fram
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_that_shows_late_does_not_pass_for_the_next_one() {
-    let mut bench = Harness::planted("lag").await;
-    let [first, second] = [1, 4].map(|nth| bench.setup.rig.lights[nth].channel);
-    bench.acquisition.light(&[first]).await.unwrap();
-    let shot = bench.acquisition.shoot(&[second]).await.unwrap();
+    let mut harness = Harness::planted("lag").await;
+    let [first, second] = [1, 4].map(|nth| harness.setup.rig.lights[nth].channel);
+    harness.acquisition.light(&[first]).await.unwrap();
+    let shot = harness.acquisition.shoot(&[second]).await.unwrap();
     assert_eq!(
-        bench.simulator.shown(shot.arrived),
+        harness.simulator.shown(shot.arrived),
         [Lights(1 << second.index())]
     );
 }
@@ -60,20 +60,20 @@ async fn a_broken_sweep_names_its_cause_gives_no_capture_and_ends_dark() {
 
 #[tokio::test(start_paused = true)]
 async fn a_board_that_resets_when_opened_is_waited_for() {
-    let mut bench = Harness::planted("reset-on-open").await;
-    bench.reconnect().await;
-    assert_eq!(bench.refusal().await, None);
+    let mut harness = Harness::planted("reset-on-open").await;
+    harness.reconnect().await;
+    assert_eq!(harness.refusal().await, None);
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_exposure_that_is_not_obeyed_is_noticed_in_the_pixels() {
     for fault in ["exposure-ignored", "auto-exposure", "exposure-lost"] {
         for seed in 1..5 {
-            let mut bench = Harness::planted(fault).await;
-            bench.simulator.seat(person(seed));
-            bench.reconnect().await;
+            let mut harness = Harness::planted(fault).await;
+            harness.simulator.seat(person(seed));
+            harness.reconnect().await;
             assert_eq!(
-                bench.refusal().await,
+                harness.refusal().await,
                 Some(Flaw::ExposureIgnored.into()),
                 "{fault}, {seed}"
             );
@@ -105,8 +105,8 @@ async fn exposure_follows_the_face_whatever_its_tone_and_the_background() {
             tone,
             ..Head::generate(6)
         };
-        let mut bench = Harness::new(Seat::Person(Sitter::Generated(head))).await;
-        let capture = bench.capture().await.unwrap();
+        let mut harness = Harness::new(Seat::Person(Sitter::Generated(head))).await;
+        let capture = harness.capture().await.unwrap();
         assert_eq!(capture.findings, [], "tone {tone}");
         levels.push(crate::capture::checks::level(&capture.pictures[0].plane));
     }
@@ -115,7 +115,7 @@ async fn exposure_follows_the_face_whatever_its_tone_and_the_background() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_cancelled_sweep_goes_dark_when_its_studio_is_dropped() {
+async fn a_cancelled_sweep_goes_dark_when_its_acquisition_is_dropped() {
     let Harness {
         mut acquisition,
         setup,

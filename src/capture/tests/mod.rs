@@ -5,6 +5,7 @@ mod checks;
 pub mod endurance;
 mod faults;
 mod real_data;
+mod sitters;
 mod sweeps;
 
 use std::collections::HashMap;
@@ -127,11 +128,11 @@ impl Harness {
     }
 
     async fn planted(faults: &str) -> Self {
-        let bench = Self::new(person(1)).await;
+        let harness = Self::new(person(1)).await;
         faults
             .split(' ')
-            .for_each(|fault| bench.simulator.plant(fault.parse().unwrap()));
-        bench
+            .for_each(|fault| harness.simulator.plant(fault.parse().unwrap()));
+        harness
     }
 
     async fn reconnect(&mut self) {

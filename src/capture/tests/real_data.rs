@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::checks::printed;
+use super::checks::{papers, printed};
 use super::*;
-use crate::capture::checks::relief;
+use crate::capture::checks::{LEAST_RELIEF, relief};
 use crate::gallery::Address;
 use crate::picture::Plane;
 use crate::yale_b::Person;
@@ -19,16 +19,20 @@ fn yale_b() -> Vec<Person> {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
-    let setup = setup(240);
+    let setup = Setup {
+        rig: Rig::built_in(),
+        matcher: crate::models::shared_matcher(),
+    };
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
     let (mut least_of_faces, mut most_of_prints) = (f32::MAX, 0.0f32);
-    let relief_of = |capture: &Capture| {
-        let planes: Vec<&Plane> = capture
-            .pictures
-            .iter()
-            .map(|picture| &picture.plane)
-            .collect();
-        relief(planes[0], &planes[1..])
+    let lights = setup.rig.directions();
+    // Under all the lights, as in a sweep, and under the three that `verify` uses.
+    let relief_of = |planes: &[Plane]| {
+        let others: Vec<&Plane> = planes[1..].iter().collect();
+        [
+            relief(&planes[0], &others),
+            relief(&planes[0], &[&planes[8], &planes[4]]),
+        ]
     };
     for person in yale_b() {
         let folder = person.flashes[0].path.parent().unwrap();
@@ -47,36 +51,42 @@ fn everyone_enrolls_from_files_with_no_override_and_no_print_of_them_does() {
         if !capture.findings.is_empty() {
             eprintln!("noted or retaken: {} {:?}", person.name, capture.findings);
         }
-        least_of_faces = least_of_faces.min(relief_of(&capture));
-
-        let prints = tempfile::tempdir().unwrap();
-        for (number, light) in setup.rig.directions().into_iter().enumerate() {
-            let print = printed(&capture.pictures[0].plane, light).to_gray();
-            print
-                .save(prints.path().join(format!("{number}.pgm")))
-                .unwrap();
+        let faces: Vec<Plane> = person
+            .nearest(&lights)
+            .iter()
+            .map(|flash| flash.picture().unwrap())
+            .collect();
+        least_of_faces = relief_of(&faces).into_iter().fold(least_of_faces, f32::min);
+        for paper in papers() {
+            let prints: Vec<Plane> = lights
+                .iter()
+                .map(|&light| printed(&faces[0], &paper, light))
+                .collect();
+            most_of_prints = relief_of(&prints)
+                .into_iter()
+                .fold(most_of_prints, f32::max);
         }
-        let print = load(prints.path(), true, &setup).unwrap().capture.unwrap();
-        assert_eq!(print.refusal(), Some(Flaw::Flat.into()), "{}", person.name);
-        most_of_prints = most_of_prints.max(relief_of(&print));
     }
     eprintln!("relief: faces {least_of_faces:.2} or more, prints {most_of_prints:.2} or less");
+    assert!(most_of_prints < LEAST_RELIEF && LEAST_RELIEF < least_of_faces);
 }
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs ../shared/data"]
 async fn in_the_simulated_dome_everyone_passes_and_prints_of_them_do_not() {
-    let mut bench = Harness::new(Seat::Empty).await;
+    let mut harness = Harness::new(Seat::Empty).await;
     for (number, person) in yale_b().into_iter().enumerate() {
         let (name, sitter) = (person.name.clone(), Sitter::Replayed(Arc::new(person)));
-        bench.simulator.seat(Seat::Person(sitter.clone()));
-        assert_eq!(bench.refusal().await, None, "{name}");
-        if !bench.retaken.is_empty() {
-            eprintln!("noted or retaken: {} {:?}", name, bench.retaken);
+        harness.simulator.seat(Seat::Person(sitter.clone()));
+        assert_eq!(harness.refusal().await, None, "{name}");
+        if !harness.retaken.is_empty() {
+            eprintln!("noted or retaken: {} {:?}", name, harness.retaken);
         }
         if number % 4 == 0 {
-            bench.simulator.seat(Seat::Print(sitter));
-            assert_eq!(bench.refusal().await, Some(Flaw::Flat.into()), "{name}");
+            harness
+                .simulator
+                .seat(Seat::Print(sitter, crate::sim::Paper::GLOSSY));
+            assert_eq!(harness.refusal().await, Some(Flaw::Flat.into()), "{name}");
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::sim::heads::Glasses;
 
 #[tokio::test(start_paused = true)]
 async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
-    let mut bench = Harness::new(person(1)).await;
+    let mut harness = Harness::new(person(1)).await;
     let started = Instant::now();
-    let capture = bench.capture().await.unwrap();
-    assert_eq!((&capture.findings, &bench.retaken), (&vec![], &vec![]));
+    let capture = harness.capture().await.unwrap();
+    assert_eq!((&capture.findings, &harness.retaken), (&vec![], &vec![]));
 
-    let ons = bench.switch_ons();
+    let ons = harness.switch_ons();
     let singly: Vec<u32> = ons[..10]
         .iter()
         .map(|(_, lights)| lights.0.ilog2() + 1)
@@ -24,7 +24,7 @@ async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
     );
     let gap = Duration::from_millis(334);
     assert!(ons.windows(2).all(|pair| pair[1].0 - pair[0].0 >= gap));
-    let dark_again = bench.simulator.board().changes().last().unwrap().0;
+    let dark_again = harness.simulator.board().changes().last().unwrap().0;
     assert!(
         dark_again - started <= (gap * 11).mul_f32(1.15),
         "{:?}",
@@ -32,7 +32,7 @@ async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
     );
 
     // Independently of the board: each picture is most like this head lit from its stated direction.
-    let (face, directions) = (Head::generate(1).face(1.0), bench.setup.rig.directions());
+    let (face, directions) = (Head::generate(1).face(1.0), harness.setup.rig.directions());
     let likeness = |a: &Plane, b: &Plane| {
         let (a, b) = (a.binned(8), b.binned(8));
         a.zip(&b, |a, b| a * b).mean() / b.map(|b| b * b).mean().sqrt()
@@ -58,13 +58,13 @@ async fn only_the_light_that_failed_is_taken_again() {
         ("fidget@6", Flaw::Moved.at(light(6))),
         ("blink@9", Flaw::Blink.at(light(9))),
     ] {
-        let mut bench = Harness::planted(fault).await;
-        let capture = bench.capture().await.unwrap();
+        let mut harness = Harness::planted(fault).await;
+        let capture = harness.capture().await.unwrap();
         assert_eq!(
-            (&bench.retaken, &capture.findings),
+            (&harness.retaken, &capture.findings),
             (&vec![expected], &vec![])
         );
-        assert_eq!(bench.switch_ons().len(), 12);
+        assert_eq!(harness.switch_ons().len(), 12);
     }
 }
 
@@ -87,7 +87,7 @@ async fn a_refusal_says_what_to_do() {
 #[tokio::test(start_paused = true)]
 async fn a_print_a_screen_and_an_empty_seat_are_refused() {
     let sitter = Sitter::Generated(Head::generate(2));
-    let print = Harness::new(Seat::Print(sitter.clone()))
+    let print = Harness::new(Seat::Print(sitter.clone(), crate::sim::Paper::MATTE))
         .await
         .refusal()
         .await;
@@ -136,14 +136,14 @@ async fn glare_is_noted_and_neither_coated_glasses_nor_a_head_covering_is() {
 
 #[tokio::test(start_paused = true)]
 async fn no_flash_switches_one_light_on_once() {
-    let mut bench = Harness::new(person(4)).await;
+    let mut harness = Harness::new(person(4)).await;
     let plan = Plan {
         no_flash: true,
         ..Plan::default()
     };
-    let (_, capture) = bench.capture_by(plan).await.unwrap();
+    let (_, capture) = harness.capture_by(plan).await.unwrap();
     assert_eq!((capture.pictures(), capture.refusal()), (1, None));
-    assert_eq!(bench.switch_ons().len(), 1);
+    assert_eq!(harness.switch_ons().len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
@@ -193,9 +193,9 @@ async fn the_calibration_evens_out_a_weak_light_and_is_recorded() {
         lights: vec![measured],
         ..calibration
     });
-    let mut bench = Harness::planted("dim:3").await;
-    bench.setup = Arc::new(Setup { rig, matcher });
-    let capture = bench.capture().await.unwrap();
+    let mut harness = Harness::planted("dim:3").await;
+    harness.setup = Arc::new(Setup { rig, matcher });
+    let capture = harness.capture().await.unwrap();
     assert!(
         (brightness(&capture) / sound - 1.0).abs() < 0.1,
         "{} for {sound}",

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Address, Gallery};
+use crate::gallery::{Address, Gallery, GalleryError};
 use crate::research::bench::{Accuracy, Bench, Crowd, Padding, Speed};
 use crate::{atomic_file, models};
 
@@ -77,7 +77,18 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         );
     }
     let mut gallery = if args.save {
-        globals.open_gallery()?
+        let mut address = globals.gallery_address()?;
+        address.simulated = !matcher.has_embedding();
+        let mut gallery = Gallery::new(address);
+        match gallery.exists() {
+            Err(GalleryError::Absent { .. }) => gallery.create().map(drop)?,
+            exists => exists.map(drop)?,
+        }
+        ensure!(
+            gallery.count()? == 0,
+            "--save needs a new or empty gallery, so that invented people never join real ones"
+        );
+        gallery
     } else {
         Gallery::new(Address::throwaway()?)
     };

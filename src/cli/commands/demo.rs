@@ -232,7 +232,14 @@ impl Demo {
     ) -> Result<bool> {
         let (sitter, is_stranger) = (self.cast.member(number).0, number == self.people);
         // By the lamp alone: falling back on the dome's own light would prove nothing.
-        let found = booth::look(acquisition, &self.setup, &self.index, None, false).await?;
+        let found = booth::look(
+            acquisition,
+            &self.setup,
+            &self.index,
+            None,
+            booth::Lighting::Ambient,
+        )
+        .await?;
         let found = found.with_context(|| format!("{sitter} was not seen"))?;
         let matched = found.matched().map(|id| id.as_str());
         let is_right = match is_stranger {

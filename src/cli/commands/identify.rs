@@ -6,17 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::acquisition::Acquisition;
-use crate::booth;
+use super::live_search::LiveSearch;
+use crate::booth::Lighting;
 use crate::capture::{Photo, Purpose};
+use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Gallery, PersonId};
 use crate::matching::GalleryIndex;
-use crate::matching::SharedIndex;
 use crate::matching::{Decision, Matcher, Method, Parts, Probe, Recognition, Unusable};
 use crate::models;
 use crate::picture::PictureError;
-use crate::sim::Seat;
 
 const CANDIDATES_SHOWN: usize = 5;
 /// `--method` reads everyone's pictures, so it takes this many probes at each reading.
@@ -32,7 +31,7 @@ const METHOD_BATCH: usize = 1024;
 )]
 pub struct Args {
     /// Pictures to identify; with none, the camera is used
-    #[arg(value_name = "IMAGE")]
+    #[arg(value_name = "IMAGE", conflicts_with = "no_dome")]
     images: Vec<PathBuf>,
 
     /// The pictures are face crops already, of any size and only roughly aligned
@@ -42,15 +41,19 @@ pub struct Args {
     /// A paper's own method, or one half of the default matcher
     #[arg(long, value_name = "M", requires = "images")]
     method: Option<Method>,
+
+    #[command(flatten)]
+    dome: DomeArgs,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
     if args.images.is_empty() {
-        let answer = Answer::new(
-            None,
-            look(globals, None)?.map_err(|unusable| unusable.to_string()),
-        );
+        let live = LiveSearch::open(globals, args.dome, None)?;
+        let found = live.with_devices(async |acquisition| {
+            live.look(acquisition, Lighting::AmbientThenSteady).await
+        })?;
+        let answer = Answer::new(None, found.map_err(|unusable| unusable.to_string()));
         globals.report(&answer, &answer)?;
         return Ok(Exit::Done);
     }
@@ -101,26 +104,16 @@ pub fn open_index(matcher: &Matcher, gallery: &mut Gallery) -> Result<GalleryInd
     let mut index = GalleryIndex::new(matcher);
     let rebuilding = index.rebuilding.clone();
     output::while_rebuilding(|| rebuilding.get(), || index.refresh(gallery))?;
+    name_damaged(&index);
     Ok(index)
 }
 
-/// Watches the camera until it is sure who is there, or whether it is `claimed`.
-pub fn look(
-    globals: &Globals,
-    claimed: Option<&PersonId>,
-) -> Result<Result<Recognition<PersonId>, Unusable>> {
-    let setup = globals.setup()?;
-    let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
-    output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
-    let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
-    let connector = globals.connector(&setup.rig, sitter)?;
-    connector.run_unwatched(async {
-        let mut acquisition = Acquisition::connect(&connector, &setup.rig).await?;
-        let looked = booth::look(&mut acquisition, &setup, &index, claimed.cloned(), true).await;
-        // If this fails, the board goes dark by itself.
-        let _ = acquisition.dome.off().await;
-        Ok(looked?)
-    })?
+pub fn name_damaged(index: &GalleryIndex) {
+    for id in index.damaged() {
+        output::note(format_args!(
+            "warning: {id} cannot be recognized, as the record is damaged; `ninelight gallery restore` mends it from a backup"
+        ));
+    }
 }
 
 pub fn probe(

@@ -5,11 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::identify::{Answer, look, open_index, probe};
+use super::identify::{Answer, open_index, probe};
+use super::live_search::LiveSearch;
+use crate::booth::Lighting;
+use crate::capture::{Finding, Flaw, Relief, check_relief};
+use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use crate::gallery::{Event, GalleryError, PersonId};
+use crate::gallery::{Capture, Event, GalleryError, PersonId};
+use crate::matching::{Recognition, Unusable};
+use crate::runtime::off_runtime;
 
 /// Check a picture, or whoever is in front of the camera, against one record
+///
+/// At the dome, three lights come on in turn, a second apart, to tell a face from a print or a
+/// screen. For someone who was enrolled without flashes, no light changes.
 ///
 /// The exit code is 0 if verified and 3 if not. Either way it goes in the audit trail.
 #[derive(clap::Args)]
@@ -19,62 +28,107 @@ pub struct Args {
     id: PersonId,
 
     /// The picture to check; with none, the camera is used
+    #[arg(conflicts_with_all = ["no_dome", "no_flash"])]
     image: Option<PathBuf>,
 
     /// The picture is a face crop already, of any size and only roughly aligned
     #[arg(long, requires = "image")]
     cropped: bool,
+
+    /// Change no light, and so leave relief unchecked
+    #[arg(long)]
+    no_flash: bool,
+
+    #[command(flatten)]
+    dome: DomeArgs,
 }
 
 #[derive(Serialize)]
-struct Verdict<'a> {
+struct Report<'a> {
     verified: bool,
+    relief: Relief,
     #[serde(flatten)]
     answer: &'a Answer,
 }
 
-pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
-    let mut gallery = globals.existing_gallery()?;
-    gallery
-        .person(&args.id)?
-        .ok_or_else(|| GalleryError::NotEnrolled(args.id.clone()))?;
+type Outcome = Result<Recognition<PersonId>, Unusable>;
 
-    let outcome = match &args.image {
-        None => look(globals, Some(&args.id))?,
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    let (mut gallery, id) = (globals.existing_gallery()?, &args.id);
+    let person = gallery
+        .person(id)?
+        .ok_or_else(|| GalleryError::NotEnrolled(id.clone()))?;
+    let (outcome, relief) = match &args.image {
+        None => {
+            let may_light = !args.no_flash
+                && !args.dome.no_dome
+                && person.details.capture != Capture::SteadyLight;
+            at_camera(globals, &args, may_light)?
+        }
         Some(path) => {
             let matcher = globals.matcher(&globals.rig()?)?;
             let index = open_index(&matcher, &mut gallery)?;
-            match probe(path, args.cropped, &matcher)? {
-                Ok(probe) => Ok(index.verify(&mut gallery, &args.id, &probe)?),
+            let outcome = match probe(path, args.cropped, &matcher)? {
+                Ok(probe) => Ok(index.verify(&mut gallery, id, &probe)?),
                 Err(unusable) => Err(unusable),
-            }
+            };
+            (outcome, Relief::NotChecked)
         }
     };
-
-    let answer = Answer::new(
-        args.image.as_deref(),
-        outcome.map_err(|unusable| unusable.to_string()),
-    );
+    let outcome = match relief {
+        Relief::Flat => Err(Finding::from(Flaw::Flat).to_string()),
+        _ => outcome.map_err(|unusable| unusable.to_string()),
+    };
+    let answer = Answer::new(args.image.as_deref(), outcome);
     let verified = answer.id.is_some();
-    gallery.log(
-        &args.id,
-        if verified {
-            Event::Verified
-        } else {
-            Event::NotVerified
-        },
-    )?;
-    let text = format!(
-        "{} is {}verified. {answer}",
-        args.id,
-        if verified { "" } else { "not " }
-    );
+    let (event, not, exit) = match verified {
+        true => (Event::Verified, "", Exit::Done),
+        false => (Event::NotVerified, "not ", Exit::Refused),
+    };
+    gallery.log(id, event)?;
+    let caveat = match verified && relief == Relief::NotChecked && args.image.is_none() {
+        true => {
+            "\nRelief was not checked: see for yourself that this is a person, and no print or screen."
+        }
+        false => "",
+    };
+    let report = Report {
+        verified,
+        relief,
+        answer: &answer,
+    };
     globals.report(
-        &Verdict {
-            verified,
-            answer: &answer,
-        },
-        text,
+        &report,
+        format_args!("{id} is {not}verified. {answer}{caveat}"),
     )?;
-    Ok(if verified { Exit::Done } else { Exit::Refused })
+    Ok(exit)
+}
+
+fn at_camera(globals: &Globals, args: &Args, may_light: bool) -> Result<(Outcome, Relief)> {
+    let live = LiveSearch::open(globals, args.dome, Some(&args.id))?;
+    live.with_devices(async |acquisition| {
+        let lighting = if may_light {
+            Lighting::Steady
+        } else {
+            Lighting::Ambient
+        };
+        let outcome = live.look(acquisition, lighting).await?;
+        if !may_light
+            || !outcome
+                .as_ref()
+                .is_ok_and(|found| found.matched().is_some())
+        {
+            return Ok((outcome, Relief::NotChecked));
+        }
+        match check_relief(acquisition, &live.setup).await? {
+            Ok((relief, probe)) => {
+                let (index, id) = (live.index.clone(), args.id.clone());
+                Ok((
+                    Ok(off_runtime(move || index.recognize(&probe, Some(&id))).await?),
+                    relief,
+                ))
+            }
+            Err(unusable) => Ok((Err(unusable), Relief::NotChecked)),
+        }
+    })
 }

@@ -59,9 +59,10 @@ async fn a_day_at_the_counter() {
     operator.types("\x1b");
 
     // Someone holds up a print.
-    operator
-        .simulator
-        .seat(Seat::Print(Sitter::Generated(Head::generate(99))));
+    operator.simulator.seat(Seat::Print(
+        Sitter::Generated(Head::generate(99)),
+        crate::sim::Paper::MATTE,
+    ));
     operator.signs_up("X2", "", "yy").await;
     operator.sweeps("The face is flat").await;
     operator.types("\x1by");

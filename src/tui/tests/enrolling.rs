@@ -116,9 +116,10 @@ async fn escape_stops_a_sweep_with_the_lights_off_and_nothing_saved() {
 #[tokio::test(start_paused = true)]
 async fn an_override_is_offered_only_after_two_refusals_and_is_recorded() {
     let mut operator = Operator::new();
-    operator
-        .simulator
-        .seat(Seat::Print(Sitter::Generated(Head::generate(1))));
+    operator.simulator.seat(Seat::Print(
+        Sitter::Generated(Head::generate(1)),
+        crate::sim::Paper::MATTE,
+    ));
     operator.signs_up("A", "", "yy").await;
     assert!(
         !operator

@@ -1,24 +1,25 @@
 //! The `enroll` command.
 
+mod live;
 mod report;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
+pub use report::finding_json;
+
 use super::booth::on_runtime;
 use super::gallery::patiently;
-use crate::acquisition::Acquisition;
-use crate::capture::{Capture, Finding, Halt, Plan, Progress, Setup, Sweep, SweepFolder};
+use crate::capture::{Capture, SweepFolder};
+use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
 use crate::enrollment::{Applicant, EnrollRequest, Enroller, Override, Patience, Verdict};
 use crate::gallery::{Consent, Gallery, Language, Name, PersonId, Reason, VisitTally, Wording};
 use crate::matching::SharedIndex;
 use crate::runtime::{Signals, off_runtime};
-use crate::sim::Seat;
 
 /// Enroll a person, from the dome or from files
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ pub struct Args {
 
     /// Use files and no device: one picture, a folder of one for each of the rig's lights, a sweep
     /// with its .lp file, or a Yale B person's folder
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with = "no_dome")]
     from: Option<PathBuf>,
 
     /// The pictures are already face crops, roughly aligned
@@ -72,8 +73,16 @@ pub struct Args {
     reason: Option<Reason>,
 
     /// Once enrolled, also write the frames, unencrypted, and an .lp file to this new folder
-    #[arg(long, value_name = "DIR", conflicts_with = "from")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["from", "no_dome"])]
     save_sweep: Option<PathBuf>,
+
+    /// Keep the frames, serial traffic and settings in this new folder for `replay`, even if the
+    /// capture is refused. They are not encrypted, and --consent must cover them too
+    #[arg(long, value_name = "DIR", conflicts_with = "from")]
+    record: Option<PathBuf>,
+
+    #[command(flatten)]
+    dome: DomeArgs,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -100,12 +109,10 @@ fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit
     if let Some(verdict) = patiently(|| enroller.screen(&applicant, is_live))? {
         return args.report(globals, verdict, None, tally);
     }
+    output::while_rebuilding(|| index.rebuilding(), || patiently(|| index.refresh()))?;
     let started = Instant::now();
     on_runtime(async {
         let mut signals = Signals::catch()?;
-        // Meanwhile the index loads, so that only the search is left when the last frame comes.
-        let behind = index.clone();
-        let _loading = off_runtime(move || behind.refresh());
         let folder = args
             .save_sweep
             .as_deref()
@@ -179,52 +186,6 @@ impl Args {
             consent: self.consent.then_some(consent),
             enrolled: None,
         })
-    }
-
-    async fn capture(
-        &self,
-        globals: &Globals,
-        setup: &Arc<Setup>,
-        signals: &mut Signals,
-        tally: &mut VisitTally,
-    ) -> Result<(Option<Sweep>, Result<Capture, Finding>)> {
-        let connector = globals.connector(&setup.rig, Seat::person_named(self.id.as_str()))?;
-        let mut acquisition =
-            unless_signalled(Acquisition::connect(&connector, &setup.rig), signals).await??;
-        let plan = Plan {
-            no_flash: self.no_flash,
-            insist: self.reason.is_some(),
-            face: None,
-        };
-        let frames = if self.no_flash {
-            1
-        } else {
-            setup.rig.lights.len() + 1
-        };
-        let bar = output::progress("Hold still", frames);
-        let retakes = AtomicU32::new(0);
-        let report = |progress| match progress {
-            Progress::Taking(_) => {}
-            Progress::Taken(_) => bar.inc(1),
-            Progress::Retaking(finding) => {
-                bar.inc_length(1);
-                retakes.fetch_add(1, Ordering::Relaxed);
-                bar.suspend(|| output::note(format_args!("taking again: {finding}")));
-            }
-        };
-        let captured = unless_signalled(
-            Sweep::capture(&mut acquisition, setup, plan, &report),
-            signals,
-        )
-        .await;
-        tally.retakes = retakes.into_inner();
-        // A board that cannot hear this goes dark by itself.
-        let _ = acquisition.dome.off().await;
-        match captured? {
-            Ok((sweep, capture)) => Ok((Some(sweep), Ok(capture))),
-            Err(Halt::Refused(finding)) => Ok((None, Err(finding))),
-            Err(Halt::Device(error)) => bail!("nothing was saved, because {error}"),
-        }
     }
 
     async fn save(

@@ -106,11 +106,8 @@ impl Args {
             Verdict::IdTaken => {
                 format!("{id} is already enrolled; to renew the record, add --replace")
             }
-            Verdict::Refused(first) => {
+            Verdict::Refused(_) => {
                 line["refusal"] = json!("failed_check");
-                if self.reason.is_some() && !first.flaw.can_be_overridden() {
-                    return format!("{first} (no override covers this)");
-                }
                 let refusals = findings.iter().filter(|finding| finding.flaw.refuses());
                 refusals
                     .map(ToString::to_string)
@@ -136,7 +133,7 @@ impl Args {
     }
 }
 
-fn finding_json(finding: &Finding) -> Value {
+pub fn finding_json(finding: &Finding) -> Value {
     let light = match finding.step {
         Some(Step::Light(channel)) => Some(channel),
         _ => None,
