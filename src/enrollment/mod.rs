@@ -4,6 +4,7 @@
 
 mod duplicates;
 mod enroller;
+mod export;
 mod import;
 mod objections;
 mod patience;
@@ -14,6 +15,7 @@ pub mod tests;
 mod verdict;
 
 pub use enroller::Enroller;
+pub use export::export;
 pub use import::{ImportStep, Imported, import};
 pub use objections::DUPLICATE_STRICTNESS;
 pub use patience::Patience;

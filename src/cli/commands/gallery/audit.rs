@@ -3,15 +3,45 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::common::{Days, headcount};
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Entry, GalleryError, PersonId};
+use crate::gallery::{AuditFilter, Entry, GalleryError, PersonId};
 
-pub fn print(globals: &Globals) -> Result<Exit> {
+/// Print the audit trail as CSV, or check it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ninelight gallery audit > audit.csv\n  \
+    ninelight gallery audit --id D123 --from 2026-03-01\n  ninelight gallery audit --verify")]
+pub struct Args {
+    /// Check that no entry was altered or removed; exits 3 if one was
+    #[arg(long, conflicts_with_all = ["id", "booth", "from", "to"])]
+    verify: bool,
+
+    /// Only the entries about this person
+    #[arg(long, value_name = "ID")]
+    id: Option<PersonId>,
+
+    /// Only those made at this booth
+    #[arg(long, value_name = "NAME")]
+    booth: Option<String>,
+
+    #[command(flatten)]
+    days: Days,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    if args.verify {
+        return verify(globals);
+    }
+    let filter = AuditFilter {
+        id: args.id,
+        booth: args.booth,
+        span: args.days.span()?.unwrap_or_default(),
+    };
     let mut gallery = globals.existing_gallery()?;
     if !globals.json {
         output::line("number,time,account,booth,action,id,detail,reason")?;
     }
-    gallery.audit(&Default::default(), |entry| {
+    gallery.audit(&filter, |entry| {
         globals.report(&entry, csv_row(&entry)?)
     })?;
     Ok(Exit::Done)
@@ -39,7 +69,7 @@ fn as_text(cell: &str) -> String {
     format!("{}{cell}", if formula { "'" } else { "" })
 }
 
-pub fn verify(globals: &Globals) -> Result<Exit> {
+fn verify(globals: &Globals) -> Result<Exit> {
     let replay = match globals.existing_gallery()?.verify_audit() {
         Err(error @ GalleryError::Tampered { .. }) => {
             globals.report(&json!({"ok": false, "problem": error.to_string()}), &error)?;
@@ -52,7 +82,7 @@ pub fn verify(globals: &Globals) -> Result<Exit> {
         &json!({"ok": true, "entries": entries, "people": people}),
         format_args!(
             "The audit trail is intact up to entry {entries}, and accounts for {}.",
-            super::headcount(people)
+            headcount(people)
         ),
     )?;
     Ok(Exit::Done)

@@ -5,18 +5,26 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::headcount;
+use super::common::{headcount, name_damaged};
 use crate::cli::{Exit, Globals, output};
+use crate::gallery::{Gallery, IfDamaged};
 
 pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
-    let mut gallery = globals.existing_gallery()?;
-    let people = gallery.backup(file, &bar("Backing up"))?.people;
-    let file = file.display().to_string();
-    let key = gallery.address().key_file.display().to_string();
-    globals.report(
-        &json!({"backup": file, "people": people, "key": key}),
-        format_args!("Backed up {} to {file}.", headcount(people)),
-    )?;
+    let made = globals.existing_gallery()?.backup(file, &bar("Backing up"))?;
+    let (file, key) = (file.display().to_string(), made.key_file.display().to_string());
+    let mut line = json!({"backup": file, "people": made.people, "key": key});
+    if !made.damaged.is_empty() {
+        line["damaged"] = json!(made.damaged);
+    }
+    if let Some(fault) = &made.trail_fault {
+        line["trail_fault"] = json!(fault);
+    }
+    globals.report(&line, format_args!("Backed up {} to {file}.", headcount(made.people)))?;
+    name_damaged(&made.damaged);
+    warn_of_trail(made.trail_fault);
+    if !made.logged {
+        output::note("warning: the gallery takes no writes, so its trail does not tell of this backup");
+    }
     output::note(format_args!(
         "The backup is encrypted, and useless without the key. Keep a copy of {key} too, in \
          another place."
@@ -24,12 +32,10 @@ pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn restore(file: &Path, globals: &Globals) -> Result<Exit> {
-    let tally = globals.gallery_unchecked()?.restore(
-        file,
-        crate::gallery::IfDamaged::Refuse,
-        &bar("Restoring"),
-    )?;
+pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
+    let if_damaged = if salvage { IfDamaged::Salvage } else { IfDamaged::Refuse };
+    let mut gallery = Gallery::new(globals.gallery_address()?);
+    let tally = gallery.restore(file, if_damaged, &bar("Restoring"))?;
     let mut lines = vec![format!("Restored {}.", headcount(tally.restored))];
     if tally.kept > 0 {
         lines.push(format!("Kept {} already here.", headcount(tally.kept)));
@@ -37,11 +43,22 @@ pub fn restore(file: &Path, globals: &Globals) -> Result<Exit> {
     if tally.erased > 0 {
         lines.push(format!("Left out {} erased here.", headcount(tally.erased)));
     }
+    lines.extend(tally.erasures.iter().map(|id| format!("Erased {id}, as the backup has.")));
+    lines.extend(tally.mended.iter().map(|id| format!("Mended {id}.")));
     if !tally.audit_trail {
         lines.push("This gallery keeps its own audit trail; the backup's was not copied.".into());
     }
     globals.report(&tally, lines.join("\n"))?;
+    name_damaged(&tally.damaged);
+    warn_of_trail(tally.trail_fault);
+    globals.warn_of_cautions(&mut gallery)?;
     Ok(Exit::Done)
+}
+
+fn warn_of_trail(fault: Option<String>) {
+    if let Some(fault) = fault {
+        output::note(format_args!("warning: the backup's audit trail does not verify: {fault}"));
+    }
 }
 
 fn bar(label: &str) -> impl Fn(usize, usize) {

@@ -2,8 +2,11 @@
 
 mod audit;
 mod backup;
+mod common;
 mod erase;
+mod history;
 mod import;
+mod office;
 mod open;
 mod people;
 mod portrait;
@@ -13,7 +16,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::{Exit, Globals};
-use crate::gallery::PersonId;
+use crate::gallery::{Name, PersonId, Reason};
+pub use common::{Days, local_time, name_damaged};
+pub use history::describe as describe_enrollment;
 pub use open::patiently;
 
 /// List, export, erase, back up and audit the enrolled people
@@ -28,6 +33,9 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Start an empty gallery: a practice one with --sim
+    #[command(after_help = "Example:\n  ninelight gallery create --gallery office.db")]
+    Create,
     /// List everyone, or search by id or name
     #[command(after_help = "Example:\n  ninelight gallery list garcia")]
     List {
@@ -42,6 +50,45 @@ enum Action {
     },
     Portrait(portrait::Args),
     Import(import::Args),
+    /// List a person's enrollments, oldest first
+    #[command(after_help = "Example:\n  ninelight gallery history D123")]
+    History {
+        /// The person's id
+        id: PersonId,
+    },
+    /// Stop matching against a wrong renewal; it stays in the history
+    #[command(after_help = "Example:\n  ninelight gallery withdraw D123 --reason \"Wrong id\"")]
+    Withdraw {
+        /// The person's id
+        id: PersonId,
+        /// Its number in `gallery history` [default: the newest that stands]
+        #[arg(long, value_name = "N")]
+        enrollment: Option<u32>,
+        /// Why; it goes on record
+        #[arg(long, value_name = "TEXT")]
+        reason: Reason,
+    },
+    /// Mend a person's name
+    #[command(after_help = "Example:\n  ninelight gallery edit D123 --name \"Zoë Ng\"")]
+    Edit {
+        /// The person's id
+        id: PersonId,
+        /// The right name
+        #[arg(long, value_name = "TEXT")]
+        name: Name,
+    },
+    /// Write all that is held on one person, unencrypted
+    #[command(after_help = "Example:\n  ninelight gallery export D123 --out D123")]
+    Export {
+        /// The person's id
+        id: PersonId,
+        /// A new or empty folder
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Search everyone against everyone, and open a case for each pair that looks alike
+    #[command(after_help = "Example:\n  ninelight gallery duplicates")]
+    Duplicates,
     /// Erase a person's face and name for good
     #[command(after_help = "Example:\n  ninelight gallery erase D123 --yes")]
     Erase {
@@ -61,26 +108,30 @@ enum Action {
         #[arg(long)]
         yes: bool,
     },
+    /// Put on record that the clock is right, when `purge` or a warning doubts it
+    #[command(after_help = "Example:\n  ninelight gallery confirm-clock")]
+    ConfirmClock,
     /// Copy the gallery to a new file, while booths go on working
     #[command(after_help = "Example:\n  ninelight gallery backup monday.backup")]
     Backup {
         /// The file to create
         file: PathBuf,
     },
-    /// Check a backup, and bring its people into the gallery
+    /// Check a backup, bring its people into the gallery, and mend damaged records from it
     #[command(after_help = "Example:\n  ninelight gallery restore monday.backup --gallery new.db")]
     Restore {
         /// A file made by `gallery backup`
         file: PathBuf,
-    },
-    /// Print the audit trail as CSV, or check it
-    #[command(after_help = "Examples:\n  ninelight gallery audit > audit.csv\n  \
-        ninelight gallery audit --verify")]
-    Audit {
-        /// Check that no entry was altered or removed; exits 3 if one was
+        /// Restore all that is sound from a backup that has been damaged
         #[arg(long)]
-        verify: bool,
+        salvage: bool,
     },
+    Audit(audit::Args),
+    /// Change the key, such as after a leak
+    #[command(after_help = "Example:\n  ninelight gallery rekey")]
+    Rekey,
+    Supervisors(office::Supervisors),
+    Consent(office::Wordings),
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -92,13 +143,17 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::Erase { id, yes } => erase::one(&id, yes, globals),
         Action::Purge { older_than, yes } => erase::expired(older_than, yes, globals),
         Action::Backup { file } => backup::backup(&file, globals),
-        Action::Restore { file } => backup::restore(&file, globals),
-        Action::Audit { verify: false } => audit::print(globals),
-        Action::Audit { verify: true } => audit::verify(globals),
+        Action::Restore { file, salvage } => backup::restore(&file, salvage, globals),
+        Action::Audit(args) => audit::run(args, globals),
+        Action::Create => office::create(globals),
+        Action::History { id } => history::list(&id, globals),
+        Action::Withdraw { id, enrollment, reason } => history::withdraw(&id, enrollment, &reason, globals),
+        Action::Edit { id, name } => history::edit(&id, &name, globals),
+        Action::Export { id, out } => history::export(&id, &out, globals),
+        Action::Duplicates => super::review::find_duplicates(globals),
+        Action::ConfirmClock => erase::confirm_clock(globals),
+        Action::Rekey => office::rekey(globals),
+        Action::Supervisors(args) => args.run(globals),
+        Action::Consent(args) => args.run(globals),
     }
-}
-
-/// "1 person", "2 people".
-fn headcount(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "person" } else { "people" })
 }

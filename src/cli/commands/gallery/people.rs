@@ -4,12 +4,14 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
+use super::common::name_damaged;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{GalleryError, Name, Person, PersonId, Query};
+use crate::gallery::{GalleryError, Listing, Name, Person, PersonId, Query};
 
 pub fn list(words: &str, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.open_gallery()?;
-    let people = gallery.search(&Query::new(words))?.people;
+    let Listing { people, damaged } = gallery.search(&Query::new(words))?;
+    name_damaged(&damaged);
     if people.is_empty() && gallery.count()? == 0 {
         output::note(format_args!("No one is enrolled in {}.", gallery.address()));
         return Ok(Exit::Done);
@@ -40,12 +42,15 @@ fn card(Person { id, details }: &Person) -> String {
     let when = details.enrolled.to_zoned_datetime(TimeZone::system());
     let when = when.strftime("%Y-%m-%d %H:%M %Z");
     let either = |yes, word: &str| Some(if yes { word } else { "none" }.to_owned());
+    let agreement = details.agreement.as_ref();
+ let given = match agreement.is_some_and(|consent| consent.guardian) { true => "given by a guardian", false => "given" };
     let fields = [
         ("id", Some(id.to_string())),
         ("name", details.name.as_ref().map(ToString::to_string)),
         ("enrolled", Some(when.to_string())),
         ("booth", Some(details.booth.clone())),
-        ("consent", either(details.consent, "given")),
+        ("consent", either(details.consent, given)),
+        ("agreed to", agreement.and_then(|to| Some(format!("{} ({})", to.words.as_ref()?, to.language.as_ref()?)))),
         ("capture", Some(details.capture.to_string())),
         ("pictures", Some(details.pictures.to_string())),
         ("portrait", either(details.portrait, "kept")),
@@ -55,11 +60,12 @@ fn card(Person { id, details }: &Person) -> String {
             details.override_reason.as_ref().map(ToString::to_string),
         ),
     ];
+    let waived = details.waived.iter().map(|one| ("waived", Some(one.to_string())));
     let notes = details
         .notes
         .iter()
         .map(|note| ("note", Some(note.clone())));
-    let lines = (fields.into_iter().chain(notes))
+    let lines = (fields.into_iter().chain(waived).chain(notes))
         .filter_map(|(label, value)| Some(format!("{label:12} {}", value?)));
     lines.collect::<Vec<_>>().join("\n")
 }

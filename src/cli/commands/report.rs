@@ -1,0 +1,52 @@
+//! The `report` command.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::gallery::{Days, local_time};
+use crate::cli::{Exit, Globals, output};
+use crate::gallery::{BoothReport, Span};
+
+/// Give each booth's figures, for today or for a span of dates
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ninelight report\n  \
+    ninelight report --from 2026-03-01 --to 2026-03-31")]
+pub struct Args {
+    #[command(flatten)]
+    days: Days,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    let span = args.days.span()?.unwrap_or_else(Span::today);
+    let booths = globals.existing_gallery()?.report(span)?;
+    for booth in &booths {
+        globals.report(booth, describe(booth))?;
+    }
+    if booths.is_empty() {
+        output::note("No booth has done anything in that time.");
+    }
+    Ok(Exit::Done)
+}
+
+fn describe(report: &BoothReport) -> String {
+    let or_dash = |text: Option<String>| text.unwrap_or("-".into());
+    let when = |time: Option<Timestamp>| or_dash(time.map(local_time));
+    let detailed = |total: usize, parts: Vec<String>| match parts.is_empty() {
+        true => total.to_string(),
+        false => format!("{total} ({})", parts.join(", ")),
+    };
+    let renewals = (report.renewals > 0).then(|| format!("renewals {}", report.renewals));
+    let causes = report.refusals.iter().map(|(cause, count)| format!("{cause} {count}"));
+    let rows = [
+        ("enrollments", detailed(report.enrollments, Vec::from_iter(renewals))),
+        ("refusals", detailed(report.refusals.values().sum(), causes.collect())),
+        ("retakes", report.retakes.to_string()),
+        ("overrides", report.overrides.to_string()),
+        ("open cases", report.open_cases.to_string()),
+        ("median time", or_dash(report.median_seconds.map(|seconds| format!("{seconds:.0} s")))),
+        ("last seen", when(report.last_seen)),
+        ("calibrated", when(report.calibrated)),
+    ];
+    let rows = rows.map(|(label, value)| format!("\n  {label:13}{value}"));
+    format!("{}{}", report.booth, rows.concat())
+}
