@@ -48,7 +48,9 @@ pub fn export(gallery: &mut Gallery, id: &PersonId, folder: &Path) -> Result<Vec
     let record = json!({
         "id": id, "enrollments": enrollments, "cases": cases, "queue": ticket, "audit": audit,
     });
-    files.add("record.json".into(), |path| fs::write(path, format!("{record:#}\n")))?;
+    files.add("record.json".into(), |path| {
+        fs::write(path, format!("{record:#}\n"))
+    })?;
     files.commit()
 }
 
@@ -60,12 +62,18 @@ struct Files<'a> {
 
 impl<'a> Files<'a> {
     fn beside(folder: &'a Path) -> Result<Self> {
-        if folder.exists() && !folder.read_dir().is_ok_and(|mut files| files.next().is_none()) {
+        if folder.exists()
+            && !folder
+                .read_dir()
+                .is_ok_and(|mut files| files.next().is_none())
+        {
             return Err(fault(folder)(io::ErrorKind::DirectoryNotEmpty.into()));
         }
         let whole = std::path::absolute(folder).map_err(fault(folder))?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".ninelight-partial-").permissions(fs::Permissions::from_mode(0o700));
+        builder
+            .prefix(".ninelight-partial-")
+            .permissions(fs::Permissions::from_mode(0o700));
         let parent = whole.parent().unwrap_or(&whole);
         let partial = fs::create_dir_all(parent).and_then(|()| builder.tempdir_in(parent));
         Ok(Self {
@@ -78,7 +86,9 @@ impl<'a> Files<'a> {
     fn add(&mut self, name: String, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
         let path = self.partial.path().join(&name);
         let private = || fs::set_permissions(&path, fs::Permissions::from_mode(0o600));
-        write(&path).and_then(|()| private()).map_err(fault(self.folder))?;
+        write(&path)
+            .and_then(|()| private())
+            .map_err(fault(self.folder))?;
         self.names.push(name);
         Ok(())
     }
@@ -88,7 +98,12 @@ impl<'a> Files<'a> {
     }
 
     /// Gives the enrollment's part of `record.json`.
-    fn add_enrollment(&mut self, gallery: &mut Gallery, id: &PersonId, of: &Enrollment) -> Result<Value> {
+    fn add_enrollment(
+        &mut self,
+        gallery: &mut Gallery,
+        id: &PersonId,
+        of: &Enrollment,
+    ) -> Result<Value> {
         let (number, first, mut damaged) = (of.number, self.names.len(), of.details.is_none());
         if let Some(portrait) = sound(gallery.portrait_of(id, number), &mut damaged)? {
             self.add_picture(format!("{number}-portrait.png"), portrait.image.into())?;
@@ -100,10 +115,15 @@ impl<'a> Files<'a> {
             let gray = picture.plane.map(|light| (light / peak).sqrt()).to_gray();
             self.add_picture(format!("{number}-picture-{nth}.png"), gray.into())?;
         }
-        let templates = gallery.templates_of(std::slice::from_ref(id))?.into_iter().flatten();
+        let templates = gallery
+            .templates_of(std::slice::from_ref(id))?
+            .into_iter()
+            .flatten();
         for stored in templates.filter(|stored| stored.enrollment == number) {
             if let Some(template) = stored.content {
-                self.add(format!("{number}-template.bin"), |path| fs::write(path, template.bytes))?;
+                self.add(format!("{number}-template.bin"), |path| {
+                    fs::write(path, template.bytes)
+                })?;
             }
         }
         let mut line = json!(of);

@@ -15,7 +15,10 @@ use crate::support::{Office, Ran, real_data};
 
 /// The shipped rig with a smaller camera.
 fn office() -> Office {
-    let office = Office::new();
+    with_small_camera(Office::practice())
+}
+
+fn with_small_camera(office: Office) -> Office {
     let rig = include_str!("../../rig.toml").replace("= 640", "= 320");
     fs::write(office.path("rig.toml"), rig.replace("= 480", "= 240")).unwrap();
     office
@@ -31,7 +34,7 @@ fn enroll(office: &Office, line: &str) -> Ran {
 
 #[test]
 fn the_headless_demo_passes_and_leaves_nothing_behind() {
-    let office = office();
+    let office = with_small_camera(Office::new());
     let lines = office
         .run(&["demo", "--headless", "--json"])
         .exits(0)
@@ -67,11 +70,12 @@ fn the_headless_demo_fails_when_something_goes_wrong() {
 #[test]
 fn a_sweep_is_saved_as_pictures_and_every_form_of_from_reads_it_back() {
     let office = office();
-    let lines = enroll(&office, "A --sim --name Zoë --save-sweep sweep")
+    let mut lines = enroll(&office, "A --sim --name Zoë --save-sweep sweep")
         .exits(0)
         .json();
     let enrolled =
         json!({"id": "A", "enrolled": true, "replaced": false, "pictures": 9, "findings": []});
+    assert!(lines[0].as_object_mut().unwrap().remove("checks").is_some());
     assert_eq!(lines, [enrolled]);
     enroll(&office, "B --sim --save-sweep sweep")
         .exits(1)

@@ -159,7 +159,7 @@ fn design_says_what_is_wrong_with_a_request() {
 
 #[test]
 fn a_swept_person_can_be_inspected_and_designed_for() {
-    let office = Office::new();
+    let office = Office::practice();
     write_yale(&office, 1);
     enroll(&office, "D1", "yale/yaleB00");
     let ran = office
@@ -195,7 +195,7 @@ fn a_swept_person_can_be_inspected_and_designed_for() {
 
 #[test]
 fn inspect_says_what_one_photo_cannot_give() {
-    let office = Office::new();
+    let office = Office::practice();
     write_crop(&office.path("photo.png"), 0, [0.0, 0.0, 1.0]);
     enroll(&office, "D1", "photo.png");
     let ran = office

@@ -14,6 +14,17 @@ impl Office {
         Self(TempDir::new().unwrap())
     }
 
+    /// With one practice gallery at both default places, so that no command needs a model.
+    pub fn practice() -> Self {
+        let (office, real) = (Self::new(), "data/ninelight/gallery.db");
+        office
+            .run(&["--sim", "gallery", "create", "--gallery", real])
+            .exits(0);
+        std::os::unix::fs::symlink("gallery.db", office.path("data/ninelight/practice.db"))
+            .unwrap();
+        office
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -19,7 +19,11 @@ use crate::{atomic_file, models};
 #[command(
     after_help = "Examples:\n  ninelight bench --people 1000\n  ninelight bench --people 10000 --faces yale-b --accuracy"
 )]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
+    #[command(subcommand)]
+    part: Option<Part>,
+
     /// How many people to search among, up to 1,000,000
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     people: u32,
@@ -46,6 +50,11 @@ pub struct Args {
     accuracy: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Part {
+    Records(super::bench_records::Args),
+}
+
 #[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
@@ -56,6 +65,9 @@ struct Report {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    if let Some(Part::Records(args)) = args.part {
+        return super::bench_records::run(args, globals);
+    }
     if args.save && globals.gallery.is_none() {
         let remedy =
             "--save needs --gallery, so that invented people never land in the office's own\n";

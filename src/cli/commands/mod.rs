@@ -1,6 +1,7 @@
 //! One module a command.
 
 pub mod bench;
+pub mod bench_records;
 pub mod booth;
 pub mod calibrate;
 pub mod demo;

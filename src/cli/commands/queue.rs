@@ -14,8 +14,10 @@ const POLL: Duration = Duration::from_millis(250);
 
 /// Send applicants to the booths, and learn how each visit ended
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ninelight queue add D123 --name \"Zoë Ng\"\n  \
-    ninelight queue wait D123 --portrait D123.jpg")]
+#[command(
+    after_help = "Examples:\n  ninelight queue add D123 --name \"Zoë Ng\"\n  \
+    ninelight queue wait D123 --portrait D123.jpg"
+)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -68,12 +70,18 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         }
         Action::List => {
             let tickets = gallery.queue()?;
-            tickets.iter().try_for_each(|ticket| globals.report(ticket, describe(ticket)))?;
+            tickets
+                .iter()
+                .try_for_each(|ticket| globals.report(ticket, describe(ticket)))?;
             if tickets.is_empty() {
                 output::note("The queue is empty.");
             }
         }
-        Action::Wait { id, portrait, timeout } => {
+        Action::Wait {
+            id,
+            portrait,
+            timeout,
+        } => {
             let timeout = timeout.map_or(Duration::MAX, Duration::from_secs);
             return wait(&mut gallery, &id, portrait.as_deref(), timeout, globals);
         }
@@ -127,16 +135,31 @@ fn wait(
     // The outcome is told even if the portrait cannot be written.
     globals.report(&line, describe(&ticket))?;
     written.transpose()?;
-    Ok(if is_enrolled { Exit::Done } else { Exit::Refused })
+    Ok(if is_enrolled {
+        Exit::Done
+    } else {
+        Exit::Refused
+    })
 }
 
-fn describe(Ticket { id, name, booth, added, state, called_by }: &Ticket) -> String {
+fn describe(
+    Ticket {
+        id,
+        name,
+        booth,
+        added,
+        state,
+        called_by,
+    }: &Ticket,
+) -> String {
     let place = match (state, called_by, booth) {
         (TicketState::Waiting, _, None) => " for any booth".into(),
         (TicketState::Waiting, _, Some(booth)) => format!(" for {booth}"),
         (_, Some(booth), _) => format!(" at {booth}"),
         (_, None, _) => String::new(),
     };
-    let name = name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+    let name = name
+        .as_ref()
+        .map_or(String::new(), |name| format!(" ({name})"));
     format!("{}  {id}{name}: {state}{place}", local_time(*added))
 }

@@ -36,14 +36,30 @@ fn describe(report: &BoothReport) -> String {
         false => format!("{total} ({})", parts.join(", ")),
     };
     let renewals = (report.renewals > 0).then(|| format!("renewals {}", report.renewals));
-    let causes = report.refusals.iter().map(|(cause, count)| format!("{cause} {count}"));
+    let causes = report
+        .refusals
+        .iter()
+        .map(|(cause, count)| format!("{cause} {count}"));
     let rows = [
-        ("enrollments", detailed(report.enrollments, Vec::from_iter(renewals))),
-        ("refusals", detailed(report.refusals.values().sum(), causes.collect())),
+        (
+            "enrollments",
+            detailed(report.enrollments, Vec::from_iter(renewals)),
+        ),
+        (
+            "refusals",
+            detailed(report.refusals.values().sum(), causes.collect()),
+        ),
         ("retakes", report.retakes.to_string()),
         ("overrides", report.overrides.to_string()),
         ("open cases", report.open_cases.to_string()),
-        ("median time", or_dash(report.median_seconds.map(|seconds| format!("{seconds:.0} s")))),
+        (
+            "median time",
+            or_dash(
+                report
+                    .median_seconds
+                    .map(|seconds| format!("{seconds:.0} s")),
+            ),
+        ),
         ("last seen", when(report.last_seen)),
         ("calibrated", when(report.calibrated)),
     ];

@@ -71,13 +71,17 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     match args.action {
         Action::List => {
             let cases = gallery.open_cases()?;
-            cases.iter().try_for_each(|case| globals.report(case, describe(case)))?;
+            cases
+                .iter()
+                .try_for_each(|case| globals.report(case, describe(case)))?;
             if cases.is_empty() {
                 output::note("No case is open.");
             }
         }
         Action::Show { case, out } => show(&mut gallery, case, out.as_deref(), globals)?,
-        Action::Decide { case, same, reason, .. } => {
+        Action::Decide {
+            case, same, reason, ..
+        } => {
             // A case that cannot be decided is refused before any model is loaded.
             let before = gallery.proceedings(case)?.case;
             let (ruling, name, words) = match same {
@@ -90,7 +94,10 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             let mut line = json!(effect);
             (line["case"], line["state"]) = (json!(case), json!(name));
             (line["id"], line["other"]) = (json!(before.id), json!(before.other));
-            globals.report(&line, format_args!("Closed case {case} as {words}: {effect}."))?;
+            globals.report(
+                &line,
+                format_args!("Closed case {case} as {words}: {effect}."),
+            )?;
             if same && before.kind == CaseKind::Search {
                 output::note("Both identities are still enrolled. Erase the one that is false.");
             }
@@ -110,33 +117,67 @@ pub fn find_duplicates(globals: &Globals) -> Result<Exit> {
         ControlFlow::Continue(())
     })?;
     drop(bar);
-    found.cases.iter().try_for_each(|case| globals.report(case, describe(case)))?;
+    found
+        .cases
+        .iter()
+        .try_for_each(|case| globals.report(case, describe(case)))?;
     name_damaged(&found.damaged);
     let count = found.cases.len();
     let plural = if count == 1 { "" } else { "s" };
-    output::note(format_args!("Opened {count} case{plural}; `ninelight review list` shows all that are open."));
+    output::note(format_args!(
+        "Opened {count} case{plural}; `ninelight review list` shows all that are open."
+    ));
     Ok(Exit::Done)
 }
 
 fn describe(case: &Case) -> String {
-    let Case { number, id, other, score, booth, .. } = case;
+    let Case {
+        number,
+        id,
+        other,
+        score,
+        booth,
+        ..
+    } = case;
     let grounds = match case.kind {
         CaseKind::Duplicate => format!("{id} applied, and looks like {other}"),
         CaseKind::Renewal => format!("{id} came to renew, and does not match the record"),
         CaseKind::Search => format!("{id} and {other} are both enrolled, and look alike"),
     };
-    format!("{number:<5} {}  {grounds} (score {score:.2}, at {booth})", local_time(case.opened))
+    format!(
+        "{number:<5} {}  {grounds} (score {score:.2}, at {booth})",
+        local_time(case.opened)
+    )
 }
 
-fn show(gallery: &mut Gallery, number: CaseNumber, out: Option<&Path>, globals: &Globals) -> Result<()> {
+fn show(
+    gallery: &mut Gallery,
+    number: CaseNumber,
+    out: Option<&Path>,
+    globals: &Globals,
+) -> Result<()> {
     let file = gallery.case_file(number)?;
     if let Some(path) = out {
         write_faces(gallery, &file, path)?;
     }
-    let CaseFile { case, applicant, on_file, decision } = file;
-    let side = |side: &Side| side.enrollment.as_ref().map_or("erased".into(), describe_enrollment);
+    let CaseFile {
+        case,
+        applicant,
+        on_file,
+        decision,
+    } = file;
+    let side = |side: &Side| {
+        side.enrollment
+            .as_ref()
+            .map_or("erased".into(), describe_enrollment)
+    };
     let outcome = decision.as_ref().map_or(String::new(), |by| {
-        format!(", decided {} by {}: {}", local_time(by.time), by.account, by.reason)
+        format!(
+            ", decided {} by {}: {}",
+            local_time(by.time),
+            by.account,
+            by.reason
+        )
     });
     let text = format!(
         "{}\nThe applicant:\n   {}\nOn file:\n   {}\nState: {}{outcome}",
@@ -163,9 +204,14 @@ fn write_faces(gallery: &mut Gallery, file: &CaseFile, path: &Path) -> Result<()
     }
     let unwritable = || format!("cannot write {path:?}; check the name and the free space");
     let mut partial = AtomicFile::create(path).with_context(unwritable)?;
-    sheet.write_to(partial.file(), ImageFormat::Png).with_context(unwritable)?;
+    sheet
+        .write_to(partial.file(), ImageFormat::Png)
+        .with_context(unwritable)?;
     let Case { id, other, .. } = &file.case;
-    for id in [Some(id), (other != id).then_some(other)].into_iter().flatten() {
+    for id in [Some(id), (other != id).then_some(other)]
+        .into_iter()
+        .flatten()
+    {
         gallery.log(id, Event::Exported("a case's faces"))?;
     }
     partial.commit().with_context(unwritable)

@@ -90,6 +90,11 @@ impl Row {
         }
     }
 
+    #[cfg(test)]
+    pub fn into_values(self) -> Vec<Value> {
+        self.0.collect()
+    }
+
     pub fn id(&mut self) -> PersonId {
         PersonId(self.text())
     }

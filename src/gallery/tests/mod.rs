@@ -3,10 +3,14 @@
 mod auditing;
 mod backups;
 mod crashes;
+mod damage;
 mod erasing;
 mod files;
+mod migration;
+mod office;
 pub mod postgres_server;
 mod saving;
+mod writes;
 
 use std::path::{Path, PathBuf};
 
@@ -146,7 +150,39 @@ fn another_booth(gallery: &Gallery) -> Gallery {
     Gallery::new(gallery.address().clone())
 }
 
-/// Saves or replaces, as one who has searched everyone.
+fn booth_named(gallery: &Gallery, name: &str) -> Gallery {
+    let mut address = gallery.address().clone();
+    address.booth = name.into();
+    Gallery::new(address)
+}
+
+fn reason() -> Reason {
+    "as the papers show".parse().unwrap()
+}
+
+fn suspicion(other: &str) -> Suspicion {
+    let (kind, other, score) = (CaseKind::Duplicate, id(other), 1.5);
+    Suspicion { kind, other, score }
+}
+
+/// Stops an applicant as a likely duplicate, and gives the case.
+fn hold(gallery: &mut Gallery, applicant: &str, other: &str) -> CaseNumber {
+    gallery
+        .hold(&record(applicant), &[suspicion(other)])
+        .unwrap()[0]
+}
+
+/// Flips one bit of a sealed value, in the one row that meets a condition.
+fn flip(gallery: &Gallery, table: &str, column: &str, row: &str) {
+    let select = format!("SELECT {column} FROM {table} WHERE {row}");
+    let mut bytes = behind_its_back(gallery, &select)[0].bytes();
+    bytes[9] ^= 4;
+    let mut store = gallery.address().place.connect(false).unwrap().unwrap();
+    let update = format!("UPDATE {table} SET {column} = $1 WHERE {row}");
+    store.query(&update, vec![bytes.into()]).unwrap();
+}
+
+/// Saves or renews, as one who has searched everyone.
 fn enroll(gallery: &mut Gallery, record: &Record) {
     let saved = gallery.save(record, IfEnrolled::Renew, Cursor(i64::MAX));
     assert!(matches!(saved, Ok(Saved::Done(_))), "{saved:?}");
@@ -196,7 +232,7 @@ fn stored_bytes(gallery: &Gallery) -> Vec<u8> {
     let Place::File(path) = &gallery.address().place else {
         behind_its_back(gallery, "CHECKPOINT");
         let sql = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class
-                   WHERE relnamespace = 'public'::regnamespace";
+                   WHERE relnamespace = 'public'::regnamespace AND relfilenode <> 0";
         let files = behind_its_back(gallery, sql).into_iter();
         return files.flat_map(|mut file| file.bytes()).collect();
     };

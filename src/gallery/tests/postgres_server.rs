@@ -134,3 +134,84 @@ fn a_server_that_never_answers_is_away() {
     let url = format!("postgres://{ROLE}@{}/office", silent.local_addr().unwrap());
     assert_fails!(Office::with_files().gallery_at(&url).exists(), Away);
 }
+
+/// The same gallery, as a role that may use the tables of format 1 or 2 but does not own them.
+fn as_another_role(gallery: &Gallery) -> Gallery {
+    let (role, password) = (
+        format!("role_{}", rand::random::<u64>()),
+        rand::random::<u64>(),
+    );
+    behind_its_back(
+        gallery,
+        &format!("CREATE ROLE {role} LOGIN PASSWORD '{password}'"),
+    );
+    let rights = "SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public";
+    behind_its_back(gallery, &format!("GRANT {rights} TO {role}"));
+    let mut address = gallery.address().clone();
+    let login = format!("//{role}:{password}@");
+    address.place = server(&address.to_string().replace(&format!("//{ROLE}@"), &login));
+    Gallery::new(address)
+}
+
+#[test]
+#[ignore = "needs the server that .ci/postgres starts"]
+fn other_roles_keep_their_rights_across_the_migration() {
+    let mut owner = Office::with_server().format_1_gallery();
+    let mut other = as_another_role(&owner);
+    assert_eq!(ids(&mut other), ["G1", "G2"]);
+    assert_fails!(other.save_batch(&[record("a")]), ReadOnly);
+    enroll(&mut owner, &record("a"));
+    enroll(&mut other, &record("a"));
+    assert_eq!(other.verify_audit().unwrap().people, 3);
+}
+
+#[test]
+#[ignore = "needs the server that .ci/postgres starts"]
+fn a_wipe_that_cannot_be_made_is_said_to_be_pending_and_finished_later() {
+    let mut gallery = Office::with_server().gallery_of(&["a", "b", "c"]);
+    let key_of = |gallery: &Gallery, who| {
+        behind_its_back(
+            gallery,
+            &format!("SELECT wrapped FROM keys WHERE id = '{who}'"),
+        )[0]
+        .bytes()
+    };
+    // A transaction left open, with or without the locks that pg_dump takes; then no such right.
+    for (who, obstacle) in [("a", "SELECT 1"), ("b", "SELECT * FROM keys"), ("c", "")] {
+        let key = key_of(&gallery, who);
+        let mut reader = gallery.address().place.connect(false).unwrap().unwrap();
+        if obstacle.is_empty() {
+            assert_fails!(as_another_role(&gallery).erase(&id(who)), Unwiped);
+        } else {
+            reader.begin_reading().unwrap();
+            reader
+                .script("SET idle_in_transaction_session_timeout = 0")
+                .unwrap();
+            reader.query(obstacle, vec![]).unwrap();
+            assert_fails!(gallery.erase(&id(who)), Unwiped);
+            reader.script("COMMIT").unwrap();
+        }
+        assert!(holds(&stored_bytes(&gallery), &key));
+        assert_eq!(gallery.cautions().unwrap(), [Caution::WipePending]);
+        match who {
+            "a" => gallery.erase(&id(who)).unwrap(),
+            "b" => gallery.purge(36500).unwrap().wipe.unwrap(),
+            _ => gallery.check_in(None).unwrap(),
+        }
+        assert!(!holds(&stored_bytes(&gallery), &key));
+        assert_eq!(gallery.cautions().unwrap(), []);
+    }
+}
+
+#[test]
+#[ignore = "needs the server that .ci/postgres starts"]
+fn a_client_certificate_logs_in() {
+    let (office, client) = (Office::with_files(), setting("NINELIGHT_TEST_PG_CLIENT"));
+    let at =
+        |options: &str| office.gallery_at(&format!("{}?{options}", url("localhost", "certified")));
+    assert_fails!(at("").exists(), Rejected);
+    let options = format!(
+        "sslcert={client}.crt&sslkey={client}.key&hostaddr=127.0.0.1&client_encoding=UTF8&gssencmode=disable"
+    );
+    assert!(!at(&options).exists().unwrap());
+}

@@ -4,6 +4,7 @@ mod accuracy;
 mod crowd;
 mod frames;
 mod padding;
+pub mod records;
 mod references;
 mod report;
 mod timing;

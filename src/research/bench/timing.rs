@@ -158,7 +158,7 @@ impl Bench<'_> {
 }
 
 /// Known on Linux only.
-fn resident_bytes() -> Option<usize> {
+pub(super) fn resident_bytes() -> Option<usize> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes = status
         .lines()

@@ -11,7 +11,7 @@ use crate::support::Office;
 
 /// An office where generated people 1 and 3 are enrolled from photos, as P1 and P3.
 fn office() -> Office {
-    let office = Office::new();
+    let office = Office::practice();
     for seed in [1, 3] {
         generated_picture(seed, 0.0, 0.0)
             .save(office.path("photo.png"))
@@ -160,7 +160,9 @@ fn the_camera_identifies_and_verifies() {
         (&Value::Null, &json!("D1"))
     );
     office.run(&["--sim", "verify", "D1"]).exits(0);
-    office.run(&["gallery", "show", "D1"]).says("(simulated)");
+    office
+        .run(&["--sim", "gallery", "show", "D1"])
+        .says("(simulated)");
     office
         .run(&["--sim", "--sim-sitter", "D2", "verify", "D1"])
         .exits(3);

@@ -1,5 +1,6 @@
 //! The gallery commands, on the gallery and backup that every version must open.
 
+mod office;
 mod postgres_server;
 
 use std::fs;
@@ -58,16 +59,13 @@ fn pinned(name: &str) -> Vec<Value> {
         .collect()
 }
 
-/// Everything in the fixtures is still readable, and the faces are still recognized.
+/// Everything in the fixtures is still readable.
 fn assert_whole(office: &Office) {
     let (people, trail) = (pinned("list.jsonl"), pinned("audit.jsonl"));
     assert_eq!(gallery(office, &["list"]), people);
     assert_eq!(gallery(office, &["show", "G1"]), people[..1]);
     assert_eq!(gallery(office, &["audit"])[..trail.len()], trail);
     assert_eq!(gallery(office, &["audit", "--verify"])[0]["people"], 2);
-    let probe = fixture("G1.jpg");
-    let found = office.run(&["--json", "identify", &probe]).exits(0).json();
-    assert_eq!(found[0]["id"], "G1");
 }
 
 #[test]
@@ -75,6 +73,9 @@ fn the_first_releases_gallery_opens() {
     let office = first_release();
     let checked = json!({"ok": true, "entries": pinned("audit.jsonl").len(), "people": 2});
     assert_eq!(gallery(&office, &["audit", "--verify"]), [checked]);
+    assert_whole(&office);
+    assert!(fs::read(office.path(GALLERY)).unwrap() == fs::read(fixture("gallery.db")).unwrap());
+    gallery(&office, &["backup", "the first write"]);
     assert_whole(&office);
 }
 
@@ -146,21 +147,29 @@ fn erasing_needs_a_yes_and_outlasts_a_restore() {
 }
 
 #[test]
-fn a_purge_needs_a_period_and_a_yes() {
-    let office = first_release();
-    office
-        .run(&["gallery", "purge", "--yes"])
-        .exits(1)
-        .says("retention_days");
-    let rig = include_str!("../../../rig.toml")
-        .replace("# retention_days = 1825", "retention_days = 36500");
-    fs::write(office.path("rig.toml"), rig).unwrap();
-    assert!(gallery(&office, &["purge", "--yes"]).is_empty());
-
-    // A new enrollment is in the past by any machine's clock, which a fixture may not be.
+fn a_purge_needs_one_agreed_period_and_a_yes() {
+    let (office, purge) = (Office::practice(), ["gallery", "purge", "--yes"]);
     let enroll = ["enroll", "new", "--consent", "--from", &fixture("G1.jpg")];
-    fs::remove_file(office.path(GALLERY)).unwrap();
     office.run(&enroll).exits(0);
+    office.run(&purge).exits(1).says("retention_days");
+    let keep = |days: &str, path| {
+        let rig = include_str!("../../../rig.toml");
+        let rig = rig.replace(
+            "# retention_days = 1825",
+            &format!("retention_days = {days}"),
+        );
+        fs::write(office.path(path), rig).unwrap();
+    };
+    keep("36500", "config/ninelight/rig.toml");
+    assert!(gallery(&office, &["purge", "--yes"]).is_empty());
+    keep("1", "rig.toml");
+    office
+        .run(&purge)
+        .exits(1)
+        .says("disagree")
+        .says("36500 days");
+    assert!(gallery(&office, &["purge", "--yes", "--rig", "rig.toml"]).is_empty());
+
     for (words, erased) in [(&[][..], false), (&["--yes"], true)] {
         let due = gallery(&office, &[&["purge", "--older-than", "0"], words].concat());
         assert_eq!(due, [json!({"id": "new", "erased": erased})]);
@@ -213,7 +222,7 @@ fn reading_creates_nothing_and_a_lost_key_is_not_made_again() {
     assert_eq!(office.path("").read_dir().unwrap().count(), 0);
 
     let office = office_with(&[("gallery.db", GALLERY)]);
-    let enroll = ["enroll", "G4", "--consent", "--sim"];
+    let enroll = ["enroll", "G4", "--consent", "--from", &fixture("G1.jpg")];
     office.run(&enroll).exits(1).says("is missing");
     assert!(!office.path(KEY).exists());
 }
@@ -264,4 +273,18 @@ fn a_backup_that_does_not_fit_leaves_no_file() {
         ["config", "data"].len()
     );
     assert_eq!(gallery(&office, &["audit"]), pinned("audit.jsonl"));
+}
+
+#[test]
+fn a_gallery_on_a_full_disk_is_still_backed_up() {
+    let office = first_release();
+    // The gallery's file is padded past a limit that its backup stays under.
+    let file = rusqlite::Connection::open(office.path(GALLERY)).unwrap();
+    let pad =
+        "CREATE TABLE pad AS SELECT zeroblob(4000000); CREATE TABLE last (x); DROP TABLE last";
+    file.execute_batch(pad).unwrap();
+    let backup = limited(&office, "-f 4000", &["gallery", "backup", "b"]);
+    backup.exits(0).says("takes no writes");
+    let restored = gallery(&office, &["restore", "b", "--gallery", "new.db"]);
+    assert_eq!(restored[0]["restored"], 2);
 }

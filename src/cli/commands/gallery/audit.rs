@@ -41,9 +41,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if !globals.json {
         output::line("number,time,account,booth,action,id,detail,reason")?;
     }
-    gallery.audit(&filter, |entry| {
-        globals.report(&entry, csv_row(&entry)?)
-    })?;
+    gallery.audit(&filter, |entry| globals.report(&entry, csv_row(&entry)?))?;
     Ok(Exit::Done)
 }
 

@@ -10,8 +10,13 @@ use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Gallery, IfDamaged};
 
 pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
-    let made = globals.existing_gallery()?.backup(file, &bar("Backing up"))?;
-    let (file, key) = (file.display().to_string(), made.key_file.display().to_string());
+    let made = globals
+        .existing_gallery()?
+        .backup(file, &bar("Backing up"))?;
+    let (file, key) = (
+        file.display().to_string(),
+        made.key_file.display().to_string(),
+    );
     let mut line = json!({"backup": file, "people": made.people, "key": key});
     if !made.damaged.is_empty() {
         line["damaged"] = json!(made.damaged);
@@ -19,11 +24,16 @@ pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
     if let Some(fault) = &made.trail_fault {
         line["trail_fault"] = json!(fault);
     }
-    globals.report(&line, format_args!("Backed up {} to {file}.", headcount(made.people)))?;
+    globals.report(
+        &line,
+        format_args!("Backed up {} to {file}.", headcount(made.people)),
+    )?;
     name_damaged(&made.damaged);
     warn_of_trail(made.trail_fault);
     if !made.logged {
-        output::note("warning: the gallery takes no writes, so its trail does not tell of this backup");
+        output::note(
+            "warning: the gallery takes no writes, so its trail does not tell of this backup",
+        );
     }
     output::note(format_args!(
         "The backup is encrypted, and useless without the key. Keep a copy of {key} too, in \
@@ -33,7 +43,11 @@ pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
 }
 
 pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
-    let if_damaged = if salvage { IfDamaged::Salvage } else { IfDamaged::Refuse };
+    let if_damaged = if salvage {
+        IfDamaged::Salvage
+    } else {
+        IfDamaged::Refuse
+    };
     let mut gallery = Gallery::new(globals.gallery_address()?);
     let tally = gallery.restore(file, if_damaged, &bar("Restoring"))?;
     let mut lines = vec![format!("Restored {}.", headcount(tally.restored))];
@@ -43,7 +57,12 @@ pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
     if tally.erased > 0 {
         lines.push(format!("Left out {} erased here.", headcount(tally.erased)));
     }
-    lines.extend(tally.erasures.iter().map(|id| format!("Erased {id}, as the backup has.")));
+    lines.extend(
+        tally
+            .erasures
+            .iter()
+            .map(|id| format!("Erased {id}, as the backup has.")),
+    );
     lines.extend(tally.mended.iter().map(|id| format!("Mended {id}.")));
     if !tally.audit_trail {
         lines.push("This gallery keeps its own audit trail; the backup's was not copied.".into());
@@ -57,7 +76,9 @@ pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
 
 fn warn_of_trail(fault: Option<String>) {
     if let Some(fault) = fault {
-        output::note(format_args!("warning: the backup's audit trail does not verify: {fault}"));
+        output::note(format_args!(
+            "warning: the backup's audit trail does not verify: {fault}"
+        ));
     }
 }
 

@@ -22,7 +22,8 @@ pub struct Days {
 /// With the year first, no order of day and month can be misread.
 fn date(typed: &str) -> Result<Date, &'static str> {
     let read = Date::strptime("%Y-%m-%d", typed.trim().replace(['/', '.'], "-")).ok();
-    read.filter(|date| date.year() >= 1000).ok_or("give the year, month and day, like 2026-03-31")
+    read.filter(|date| date.year() >= 1000)
+        .ok_or("give the year, month and day, like 2026-03-31")
 }
 
 impl Days {
@@ -32,7 +33,10 @@ impl Days {
             self.from.zip(self.to).is_none_or(|(from, to)| from <= to),
             "--from is after --to; swap them"
         );
-        Ok(self.from.or(self.to).map(|_| Span::days(self.from, self.to)))
+        Ok(self
+            .from
+            .or(self.to)
+            .map(|_| Span::days(self.from, self.to)))
     }
 }
 

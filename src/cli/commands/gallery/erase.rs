@@ -22,7 +22,10 @@ pub fn one(id: &PersonId, confirmed: bool, globals: &Globals) -> Result<Exit> {
     match globals.existing_gallery()?.erase(id) {
         Err(pending @ GalleryError::Unwiped { .. }) => {
             let line = json!({"id": id, "erased": false, "pending": pending.to_string()});
-            globals.report(&line, format_args!("Removed {id}, but the erasure is not finished."))?;
+            globals.report(
+                &line,
+                format_args!("Removed {id}, but the erasure is not finished."),
+            )?;
             return Err(pending.into());
         }
         erased => erased?,
@@ -38,7 +41,9 @@ pub fn expired(days: Option<u32>, confirmed: bool, globals: &Globals) -> Result<
     let days = days.map_or_else(|| retention_days(globals), Ok)?;
     let mut gallery = globals.existing_gallery()?;
     let (ids, pending) = match confirmed {
-        true => gallery.purge(days).map(|done| (done.ids, done.wipe.err()))?,
+        true => gallery
+            .purge(days)
+            .map(|done| (done.ids, done.wipe.err()))?,
         false => (gallery.expired(days)?, None),
     };
     for id in &ids {

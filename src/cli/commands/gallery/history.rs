@@ -28,23 +28,55 @@ pub fn list(id: &PersonId, globals: &Globals) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn describe(Enrollment { number, standing, details }: &Enrollment) -> String {
+pub fn describe(
+    Enrollment {
+        number,
+        standing,
+        details,
+    }: &Enrollment,
+) -> String {
     let standing = standing.to_string();
     let Some(details) = details else {
         return format!("{number:<3}{standing:10} (damaged)");
     };
     let name = details.name.as_ref().map_or("(no name)", Name::as_str);
-    let (when, how, booth) = (local_time(details.enrolled), details.capture, &details.booth);
-    let mut lines = vec![format!("{number:<3}{standing:10} {when}  {how} at {booth}  {name}")];
-    lines.extend(details.override_reason.iter().map(|reason| format!("override: {reason}")));
-    lines.extend(details.waived.iter().map(|waiver| format!("waived {waiver}")));
+    let (when, how, booth) = (
+        local_time(details.enrolled),
+        details.capture,
+        &details.booth,
+    );
+    let mut lines = vec![format!(
+        "{number:<3}{standing:10} {when}  {how} at {booth}  {name}"
+    )];
+    lines.extend(
+        details
+            .override_reason
+            .iter()
+            .map(|reason| format!("override: {reason}")),
+    );
+    lines.extend(
+        details
+            .waived
+            .iter()
+            .map(|waiver| format!("waived {waiver}")),
+    );
     lines.extend(details.withdrawn.iter().map(|by| {
-        format!("withdrawn {} by {}: {}", local_time(by.time), by.account, by.reason)
+        format!(
+            "withdrawn {} by {}: {}",
+            local_time(by.time),
+            by.account,
+            by.reason
+        )
     }));
     lines.join("\n   ")
 }
 
-pub fn withdraw(id: &PersonId, number: Option<u32>, reason: &Reason, globals: &Globals) -> Result<Exit> {
+pub fn withdraw(
+    id: &PersonId,
+    number: Option<u32>,
+    reason: &Reason,
+    globals: &Globals,
+) -> Result<Exit> {
     let number = globals.existing_gallery()?.withdraw(id, number, reason)?;
     globals.report(
         &json!({"id": id, "withdrawn": number}),
@@ -55,7 +87,10 @@ pub fn withdraw(id: &PersonId, number: Option<u32>, reason: &Reason, globals: &G
 
 pub fn edit(id: &PersonId, name: &Name, globals: &Globals) -> Result<Exit> {
     globals.existing_gallery()?.rename(id, name)?;
-    globals.report(&json!({"id": id, "name": name}), format_args!("{id} is now named {name}."))?;
+    globals.report(
+        &json!({"id": id, "name": name}),
+        format_args!("{id} is now named {name}."),
+    )?;
     Ok(Exit::Done)
 }
 
@@ -64,7 +99,10 @@ pub fn export(id: &PersonId, folder: &Path, globals: &Globals) -> Result<Exit> {
     let folder = folder.display().to_string();
     globals.report(
         &json!({"id": id, "folder": folder, "files": files}),
-        format_args!("Wrote {} files to {folder}, unencrypted. Start with record.json.", files.len()),
+        format_args!(
+            "Wrote {} files to {folder}, unencrypted. Start with record.json.",
+            files.len()
+        ),
     )?;
     Ok(Exit::Done)
 }

@@ -147,7 +147,11 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::Audit(args) => audit::run(args, globals),
         Action::Create => office::create(globals),
         Action::History { id } => history::list(&id, globals),
-        Action::Withdraw { id, enrollment, reason } => history::withdraw(&id, enrollment, &reason, globals),
+        Action::Withdraw {
+            id,
+            enrollment,
+            reason,
+        } => history::withdraw(&id, enrollment, &reason, globals),
         Action::Edit { id, name } => history::edit(&id, &name, globals),
         Action::Export { id, out } => history::export(&id, &out, globals),
         Action::Duplicates => super::review::find_duplicates(globals),

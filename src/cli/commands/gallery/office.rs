@@ -10,8 +10,15 @@ use crate::gallery::{ConsentWords, Gallery, Language, Wording};
 pub fn create(globals: &Globals) -> Result<Exit> {
     let mut gallery = Gallery::new(globals.gallery_address()?);
     gallery.create()?;
-    let (place, key) = (gallery.address().to_string(), gallery.address().key_file.display());
-    let kind = if globals.sim { "practice gallery" } else { "gallery" };
+    let (place, key) = (
+        gallery.address().to_string(),
+        gallery.address().key_file.display(),
+    );
+    let kind = if globals.sim {
+        "practice gallery"
+    } else {
+        "gallery"
+    };
     globals.report(
         &json!({"gallery": place, "practice": globals.sim, "key": key.to_string()}),
         format_args!("Started an empty {kind} at {place}. Its key is {key}: keep a copy."),
@@ -55,8 +62,11 @@ pub struct Supervisors {
 
 fn account(typed: &str) -> Result<String, &'static str> {
     let name = typed.trim();
-    let is_plain = (1..=256).contains(&name.len()) && !name.contains(|c: char| c.is_control() || c == ',');
-    is_plain.then(|| name.into()).ok_or("give one account's name, as `id -un` prints it")
+    let is_plain =
+        (1..=256).contains(&name.len()) && !name.contains(|c: char| c.is_control() || c == ',');
+    is_plain
+        .then(|| name.into())
+        .ok_or("give one account's name, as `id -un` prints it")
 }
 
 impl Supervisors {
@@ -64,7 +74,10 @@ impl Supervisors {
         let mut gallery = globals.open_gallery()?;
         let before = gallery.supervisors()?;
         for name in &self.remove {
-            ensure!(before.contains(name), "{name} is not a supervisor; check the spelling");
+            ensure!(
+                before.contains(name),
+                "{name} is not a supervisor; check the spelling"
+            );
         }
         if !self.add.is_empty() || !self.remove.is_empty() {
             gallery.change_supervisors(&self.add, &self.remove)?;
@@ -74,7 +87,9 @@ impl Supervisors {
             globals.report(&json!({"account": name}), name)?;
         }
         if names.is_empty() {
-            output::note("No supervisor is named, so any account that has the key may do anything.");
+            output::note(
+                "No supervisor is named, so any account that has the key may do anything.",
+            );
         }
         Ok(Exit::Done)
     }
@@ -105,8 +120,14 @@ impl Wordings {
     pub fn run(self, globals: &Globals) -> Result<Exit> {
         let mut gallery = globals.open_gallery()?;
         if let Some(language) = self.language {
-            let is_set = gallery.own_wordings()?.iter().any(|old| old.is_in(&language));
-            ensure!(is_set || !self.remove, "the office has no wording in {language} to remove");
+            let is_set = gallery
+                .own_wordings()?
+                .iter()
+                .any(|old| old.is_in(&language));
+            ensure!(
+                is_set || !self.remove,
+                "the office has no wording in {language} to remove"
+            );
             gallery.change_wordings(|wordings| {
                 let at = wordings.iter().position(|old| old.is_in(&language));
                 let old = at.map_or(wordings.len()..wordings.len(), |at| at..at + 1);
@@ -114,7 +135,10 @@ impl Wordings {
             })?;
         }
         for wording in gallery.wordings()? {
-            globals.report(&wording, format_args!("{}: {}", wording.language, wording.words))?;
+            globals.report(
+                &wording,
+                format_args!("{}: {}", wording.language, wording.words),
+            )?;
         }
         Ok(Exit::Done)
     }

@@ -43,14 +43,26 @@ fn card(Person { id, details }: &Person) -> String {
     let when = when.strftime("%Y-%m-%d %H:%M %Z");
     let either = |yes, word: &str| Some(if yes { word } else { "none" }.to_owned());
     let agreement = details.agreement.as_ref();
- let given = match agreement.is_some_and(|consent| consent.guardian) { true => "given by a guardian", false => "given" };
+    let given = match agreement.is_some_and(|consent| consent.guardian) {
+        true => "given by a guardian",
+        false => "given",
+    };
     let fields = [
         ("id", Some(id.to_string())),
         ("name", details.name.as_ref().map(ToString::to_string)),
         ("enrolled", Some(when.to_string())),
         ("booth", Some(details.booth.clone())),
         ("consent", either(details.consent, given)),
-        ("agreed to", agreement.and_then(|to| Some(format!("{} ({})", to.words.as_ref()?, to.language.as_ref()?)))),
+        (
+            "agreed to",
+            agreement.and_then(|to| {
+                Some(format!(
+                    "{} ({})",
+                    to.words.as_ref()?,
+                    to.language.as_ref()?
+                ))
+            }),
+        ),
         ("capture", Some(details.capture.to_string())),
         ("pictures", Some(details.pictures.to_string())),
         ("portrait", either(details.portrait, "kept")),
@@ -60,7 +72,10 @@ fn card(Person { id, details }: &Person) -> String {
             details.override_reason.as_ref().map(ToString::to_string),
         ),
     ];
-    let waived = details.waived.iter().map(|one| ("waived", Some(one.to_string())));
+    let waived = details
+        .waived
+        .iter()
+        .map(|one| ("waived", Some(one.to_string())));
     let notes = details
         .notes
         .iter()

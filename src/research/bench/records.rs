@@ -1,0 +1,226 @@
+//! Timing the gallery itself, with many whole records and many booths. No face is matched.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::timing::resident_bytes;
+use crate::gallery::{
+    Capture, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, LitPicture, Model,
+    PersonId, Portrait, Query, Record, Saved, Wording,
+};
+use crate::picture::Plane;
+
+type Result<T> = std::result::Result<T, GalleryError>;
+
+/// As long as the joint matcher's.
+const CODE_BYTES: usize = 150;
+/// Kilobytes of records saved in one transaction while the gallery is filled.
+const BATCH_KB: usize = 32_000;
+/// How often each quick operation is timed, for its median.
+const REPEATS: usize = 9;
+const SCREENFUL: usize = 50;
+const SHORTLIST: usize = 12;
+const SAVES_A_BOOTH: usize = 4;
+
+pub struct RecordsBench {
+    pub people: usize,
+    /// The size of each record: half is its template, and half its pictures.
+    pub kilobytes: usize,
+}
+
+/// One timing, or one size.
+#[derive(Serialize)]
+pub struct Figure {
+    pub name: &'static str,
+    pub value: f64,
+    pub unit: &'static str,
+}
+
+fn milliseconds(name: &'static str, time: Duration) -> Figure {
+    let (value, unit) = (time.as_secs_f64() * 1e3, "ms");
+    Figure { name, value, unit }
+}
+
+/// The median time of `repeats` calls, each given its number.
+fn timed<T>(
+    name: &'static str,
+    repeats: usize,
+    mut work: impl FnMut(usize) -> Result<T>,
+) -> Result<Figure> {
+    let time = |nth| {
+        let start = Instant::now();
+        work(nth).map(|_| start.elapsed())
+    };
+    let times = (0..repeats).map(time).collect::<Result<_>>()?;
+    Ok(milliseconds(name, quantile(times, 0.5)))
+}
+
+fn quantile(mut times: Vec<Duration>, share: f64) -> Duration {
+    times.sort();
+    times[((times.len() - 1) as f64 * share).round() as usize]
+}
+
+/// Multiplying by an odd number is one to one, and scatters the ids as license numbers are.
+fn id(person: usize) -> PersonId {
+    let text = format!("D{:010}", (person as u32).wrapping_mul(2_654_435_761));
+    text.parse().expect("a letter and digits are an id")
+}
+
+impl RecordsBench {
+    fn record(&self, person: usize) -> Record {
+        let half = self.kilobytes * 512;
+        let plane = Plane::from_fn(64, half / 64, |x, y| ((x * y + person) % 251) as f32);
+        let model = Model {
+            version: 0,
+            template: vec![person as u8; half],
+            code: vec![person as u8; CODE_BYTES],
+        };
+        let (consent, light) = (Consent::to(&Wording::default(), false), None);
+        let pictures = vec![LitPicture { plane, light }];
+        let mut record = Record::new(id(person), Capture::Sweep, consent, pictures, model);
+        record.details.name = format!("Given{} Family{}", person % 997, person % 1009)
+            .parse()
+            .ok();
+        record.portrait = Some(Portrait {
+            image: RgbImage::new(7, 9),
+            eye_distance: 2.0,
+        });
+        record
+    }
+
+    /// Saves everyone, calling `done` with the number in each batch.
+    pub fn fill(&self, gallery: &mut Gallery, done: impl Fn(usize)) -> Result<()> {
+        let batch = (BATCH_KB / self.kilobytes).clamp(1, 5000);
+        for first in (0..self.people).step_by(batch) {
+            let people = (first..self.people.min(first + batch)).into_par_iter();
+            let records: Vec<_> = people.map(|person| self.record(person)).collect();
+            done(gallery.save_batch(&records)?);
+        }
+        Ok(())
+    }
+
+    /// What a booth or an operator waits for.
+    pub fn everyday(&self, gallery: &mut Gallery) -> Result<Vec<Figure>> {
+        let (address, mut cursor) = (gallery.address().clone(), Cursor::default());
+        let opening = timed("open", 3, |_| {
+            let changes = Gallery::new(address.clone()).changes_since(Cursor::default(), drop);
+            changes.map(|reached| cursor = reached)
+        })?;
+        let someone = |nth: usize| id(nth * 7919 % self.people);
+        let shortlist = |nth| {
+            (0..SHORTLIST)
+                .map(|at| someone(nth * SHORTLIST + at))
+                .collect::<Vec<_>>()
+        };
+        let (mut directory, everyone) = (Directory::default(), Query::new(""));
+        let name = |nth: usize| Query::new(&format!("family{}", 101 + nth));
+        let mut page = |query: &Query| directory.page(gallery, query, 0, SCREENFUL);
+        let mut figures = vec![
+            opening,
+            timed("screen", REPEATS, |_| page(&everyone))?,
+            timed("screen_first_search", 1, |nth| page(&name(nth)))?,
+            timed("screen_next_search", REPEATS, |nth| page(&name(nth)))?,
+        ];
+        figures.extend([
+            timed("templates", REPEATS, |nth| {
+                gallery.templates_of(&shortlist(nth))
+            })?,
+            timed("search", 1, |nth| gallery.search(&name(nth)))?,
+            timed("list", 1, |_| gallery.search(&everyone))?,
+            timed("enroll", REPEATS, |nth| {
+                save(gallery, &self.record(self.people + nth), &mut cursor)
+            })?,
+            timed("erase", REPEATS, |nth| {
+                gallery.erase(&id(self.people + nth))
+            })?,
+        ]);
+        Ok(figures)
+    }
+
+    /// What runs at night. The backup goes to a temporary file, which is deleted.
+    pub fn nightly(&self, gallery: &mut Gallery) -> Result<Vec<Figure>> {
+        let folder = tempfile::tempdir().map_err(|cause| GalleryError::File {
+            path: std::env::temp_dir(),
+            cause: cause.to_string(),
+        })?;
+        let before = resident_bytes().unwrap_or_default();
+        let peak = Cell::new(before);
+        let watch = |done: usize, _| {
+            if done.is_multiple_of(64) {
+                peak.set(peak.get().max(resident_bytes().unwrap_or_default()));
+            }
+        };
+        Ok(vec![
+            timed("backup", 1, |_| {
+                gallery.backup(&folder.path().join("backup"), &watch)
+            })?,
+            Figure {
+                name: "backup_memory",
+                value: (peak.get() - before) as f64 / 1e6,
+                unit: "MB",
+            },
+            timed("verify", 1, |_| gallery.verify_audit())?,
+        ])
+    }
+
+    /// Booths that all save at once, each as fast as it can, on a connection of its own.
+    pub fn crowded(&self, gallery: &mut Gallery, booths: usize) -> Result<Vec<Figure>> {
+        let cursor = gallery.changes_since(Cursor::default(), drop)?;
+        let connect = |_| {
+            let mut booth = Gallery::new(gallery.address().clone());
+            booth.must_exist().map(|()| booth)
+        };
+        let booths = (0..booths).map(connect).collect::<Result<Vec<_>>>()?;
+        let work = |(number, mut booth): (usize, Gallery)| {
+            let (first, mut cursor) = (self.people + REPEATS + number * SAVES_A_BOOTH, cursor);
+            let one = |person| {
+                let (record, start) = (self.record(person), Instant::now());
+                Ok((save(&mut booth, &record, &mut cursor)?, start.elapsed()))
+            };
+            (first..first + SAVES_A_BOOTH)
+                .map(one)
+                .collect::<Result<Vec<_>>>()
+        };
+        let start = Instant::now();
+        let saves = std::thread::scope(|scope| {
+            let started = booths
+                .into_iter()
+                .enumerate()
+                .map(|booth| scope.spawn(move || work(booth)));
+            let ended = started
+                .collect::<Vec<_>>()
+                .into_iter()
+                .map(|booth| booth.join());
+            ended
+                .map(|saves| saves.expect("a booth does not panic"))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        let (waits, saves): (Vec<_>, Vec<_>) = saves.into_iter().flatten().unzip();
+        let (waits, count) = (waits.concat(), saves.len() as f64);
+        let figure = |name, value, unit| Figure { name, value, unit };
+        Ok(vec![
+            figure("saves", count / start.elapsed().as_secs_f64(), "a second"),
+            figure("tries", waits.len() as f64 / count, "a save"),
+            milliseconds("lock_wait", quantile(waits.clone(), 0.5)),
+            milliseconds("lock_wait_99", quantile(waits, 0.99)),
+            milliseconds("slowest_save", quantile(saves, 1.0)),
+        ])
+    }
+}
+
+/// Saves as the enroller does, but for the search itself. Gives each try's wait for the lock.
+fn save(gallery: &mut Gallery, record: &Record, cursor: &mut Cursor) -> Result<Vec<Duration>> {
+    let mut waits = Vec::new();
+    loop {
+        *cursor = gallery.changes_since(*cursor, drop)?;
+        let saved = gallery.save(record, IfEnrolled::Refuse, *cursor)?;
+        waits.push(gallery.lock_wait());
+        if saved != Saved::SearchAgain {
+            return Ok(waits);
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! The office's commands: review, the queue, the report, consent, supervisors, export and the key.
+
+use super::*;
+
+/// Enrolls a generated person's photo, and gives the JSON line.
+#[track_caller]
+fn enroll(office: &Office, id: &str, seed: u64, more: &[&str], code: i32) -> Value {
+    let photo = ninelight::generated_picture(seed, 0.0, 0.0);
+    photo.save(office.path("photo.png")).unwrap();
+    let args = ["--json", "enroll", id, "--consent", "--from", "photo.png"];
+    office
+        .run(&[&args, more].concat())
+        .exits(code)
+        .json()
+        .remove(0)
+}
+
+#[track_caller]
+fn run(office: &Office, line: &str) -> Vec<Value> {
+    let args: Vec<_> = ["--json"].into_iter().chain(line.split(' ')).collect();
+    office.run(&args).exits(0).json()
+}
+
+#[test]
+fn a_refused_duplicate_is_kept_in_a_case_that_can_enroll_it() {
+    let office = Office::practice();
+    enroll(&office, "A", 1, &[], 0);
+    run(&office, "queue add B --name Twin");
+    let refused = enroll(&office, "B", 1, &["--name", "Twin"], 3);
+    let (case, open) = (&refused["case"], run(&office, "review list"));
+    assert_eq!(
+        json!([open[0]["case"], open[0]["id"], open[0]["other"]]),
+        json!([case, "B", "A"])
+    );
+    assert_eq!(
+        open[0]["score"].as_f64().unwrap() as f32,
+        refused["duplicate"]["score"].as_f64().unwrap() as f32
+    );
+    run(&office, &format!("review show {case} --out faces.png"));
+    assert_eq!(image::open(office.path("faces.png")).unwrap().width(), 860);
+    let wait = [
+        "queue",
+        "wait",
+        "B",
+        "--portrait",
+        "B.jpg",
+        "--timeout",
+        "0",
+    ];
+    office.run(&wait).exits(1).says("still in the queue");
+
+    let decide = format!("review decide {case} --different --reason twins");
+    assert_eq!(run(&office, &decide)[0]["effect"], "enrolled");
+    office
+        .run(&decide.split(' ').collect::<Vec<_>>())
+        .exits(1)
+        .says("already closed");
+    office.run(&wait).exits(0).says("B (Twin): enrolled");
+    assert!(office.path("B.jpg").exists());
+    assert_eq!(column(&gallery(&office, &["list"]), "name"), ["-", "Twin"]);
+    assert!(gallery(&office, &["duplicates"]).is_empty() && run(&office, "review list").is_empty());
+
+    let day = run(&office, "report").remove(0);
+    assert_eq!(
+        json!([day["enrollments"], day["refusals"]]),
+        json!([2, {"duplicate": 1}])
+    );
+    assert_eq!(run(&office, "report --to 2001/1/31")[0]["enrollments"], 0);
+    office
+        .run(&["report", "--from", "01/02/2026"])
+        .exits(2)
+        .says("year, month and day");
+    let trail = gallery(&office, &["audit", "--id", "B", "--from", "2001-01-01"]);
+    assert_eq!(
+        column(&trail, "action"),
+        ["queue", "case", "export", "decide", "enroll", "export"]
+    );
+    assert!(gallery(&office, &["audit", "--booth", "another"]).is_empty());
+}
+
+#[test]
+fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
+    let office = Office::practice();
+    run(&office, "gallery consent es --words ¿Acepta?");
+    enroll(
+        &office,
+        "A",
+        1,
+        &["--name", "Jon", "--language", "ES", "--guardian"],
+        0,
+    );
+    enroll(&office, "B", 3, &[], 0);
+    let saved = enroll(&office, "A", 3, &["--replace", "--override", "glare"], 0);
+    let waived = saved["waived"].as_array().unwrap();
+    assert_eq!(column(waived, "refusal"), ["not_verified", "duplicate"]);
+    assert_eq!(column(waived, "other"), ["A", "B"]);
+    assert_eq!(run(&office, "review list").len(), 2);
+    for command in [&["gallery", "show", "A"][..], &["gallery", "audit"]] {
+        office
+            .run(command)
+            .says("a failed renewal of A (score")
+            .says("duplicate of B (score");
+    }
+
+    office.run(&["verify", "A", "photo.png"]).exits(0);
+    run(&office, "gallery edit A --name John");
+    run(&office, "gallery withdraw A --reason stranger");
+    office.run(&["verify", "A", "photo.png"]).exits(3);
+    let history = gallery(&office, &["history", "A"]);
+    assert_eq!(column(&history, "state"), ["standing", "withdrawn"]);
+    assert_eq!(column(&history, "name"), ["John", "John"]);
+    assert_eq!(
+        history[0]["agreement"],
+        json!({"language": "es", "words": "¿Acepta?", "guardian": true})
+    );
+
+    let files = &gallery(&office, &["export", "A", "--out", "A"])[0]["files"];
+    #[rustfmt::skip]
+    assert_eq!(*files, json!([
+        "1-portrait.png", "1-picture-1.png", "1-template.bin", "2-portrait.png", "2-picture-1.png",
+        "record.json",
+    ]));
+    assert_eq!(
+        office.path("A").metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
+    assert!(
+        fs::read_to_string(office.path("A/record.json"))
+            .unwrap()
+            .contains("stranger")
+    );
+    office
+        .run(&["gallery", "export", "B", "--out", "A"])
+        .exits(1)
+        .says("not empty");
+
+    run(&office, "gallery supervisors --add nobody");
+    office
+        .run(&["gallery", "export", "B", "--out", "B"])
+        .exits(1)
+        .says("only a supervisor");
+    assert!(!office.path("B").exists());
+}
+
+#[test]
+fn a_booth_with_the_old_key_says_what_to_do() {
+    let office = first_release();
+    fs::copy(office.path(KEY), office.path("old.key")).unwrap();
+    gallery(&office, &["rekey"]);
+    assert_ne!(
+        fs::read(office.path(KEY)).unwrap(),
+        fs::read(office.path("old.key")).unwrap()
+    );
+    assert_whole(&office);
+    let mut list = office.command(&["gallery", "list"]);
+    Ran::of(list.env("NINELIGHT_KEY_FILE", "old.key"))
+        .exits(1)
+        .says("copy the key file");
+}
+
+#[test]
+fn only_an_accounts_first_real_gallery_starts_by_itself() {
+    let office = Office::new();
+    run(&office, "--sim queue add A");
+    run(&office, "queue add A --gallery first.db");
+    fs::write(office.path("empty.db"), "").unwrap();
+    // An account that has only the released version's key has had a gallery too.
+    for office in [&office, &first_release()] {
+        for place in ["frist.db", "unmounted/first.db", "empty.db"] {
+            for command in [&["queue", "add", "B"][..], &["gallery", "list"]] {
+                let ran = office.run(&[command, &["--gallery", place]].concat());
+                ran.exits(1).says("gallery create");
+            }
+        }
+        assert!(!office.path("frist.db").exists() && !office.path("unmounted").exists());
+    }
+    run(&office, "gallery create --gallery empty.db");
+    office
+        .run(&["gallery", "create", "--gallery", "first.db"])
+        .exits(1)
+        .says("already");
+    fs::remove_file(office.path("first.db")).unwrap();
+    office
+        .run(&["--sim", "queue", "add", "A", "--gallery", "first.db"])
+        .exits(1);
+}
+
+#[test]
+fn the_simulator_and_a_real_camera_keep_to_their_own_galleries() {
+    let office = first_release();
+    enroll(&office, "G1", 1, &["--sim"], 0);
+    assert_eq!(column(&gallery(&office, &["list", "--sim"]), "id"), ["G1"]);
+    for line in [
+        "enroll G1 --consent --replace --override x",
+        "gallery erase G1 --yes",
+    ] {
+        let args: Vec<_> = line
+            .split(' ')
+            .chain(["--sim", "--gallery", GALLERY])
+            .collect();
+        office.run(&args).exits(1).says("--sim never changes");
+    }
+    office
+        .run(&["--sim", "gallery", "rekey"])
+        .exits(1)
+        .says("shares its key file");
+    assert!(fs::read(office.path(GALLERY)).unwrap() == fs::read(fixture("gallery.db")).unwrap());
+    let live = [
+        "enroll",
+        "A",
+        "--consent",
+        "--gallery",
+        "data/ninelight/practice.db",
+    ];
+    office
+        .run(&live)
+        .exits(1)
+        .says("takes no one from a real camera");
+}
+
+#[test]
+fn a_damaged_record_is_named_and_stops_no_one_else() {
+    let office = first_release();
+    let file = rusqlite::Connection::open(office.path(GALLERY)).unwrap();
+    file.execute_batch("UPDATE records SET details = code WHERE id = 'G2'")
+        .unwrap();
+    let listed = office.run(&["--json", "gallery", "list"]).exits(0);
+    assert_eq!(column(&listed.says("G2 is damaged").json(), "id"), ["G1"]);
+    office
+        .run(&["gallery", "show", "G2"])
+        .exits(1)
+        .says("G2 is damaged");
+    assert_eq!(
+        gallery(&office, &["backup", "b"])[0]["damaged"],
+        json!(["G2"])
+    );
+    let restored = gallery(&office, &["restore", &fixture("gallery.backup")]);
+    assert_eq!(restored[0]["mended"], json!(["G2"]));
+    assert_whole(&office);
+}
+
+#[test]
+fn the_records_benchmark_gives_every_figure() {
+    let figures = run(&Office::new(), "bench records --people 40 --booths 3");
+    assert_eq!(figures.len(), 17);
+    assert!(
+        figures
+            .iter()
+            .all(|figure| figure["value"].as_f64().unwrap() >= 0.0)
+    );
+}
