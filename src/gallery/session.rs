@@ -238,7 +238,12 @@ impl Gallery {
         work(&mut transaction)?;
         let changed = transaction.header;
         changed.write_changes(&header, store)?;
-        store.script("COMMIT")?;
+        // SQLite refuses to commit even a read that has met a damaged page.
+        store.script(if access == Access::Read {
+            "ROLLBACK"
+        } else {
+            "COMMIT"
+        })?;
         if is_first {
             connection.condition = Condition::Sound;
         }

@@ -167,7 +167,8 @@ fn a_flipped_bit_in_the_file_costs_a_backup_at_most_one_person() {
         fs::write(path_of(&gallery), bytes).unwrap();
         prop_assert_eq!(gallery.people().unwrap().len(), 4);
         let file = path_of(&gallery).with_extension("backup");
-        prop_assert!(gallery.backup(&file, &|_, _| {}).unwrap().damaged.len() <= 1);
+        let made = gallery.backup(&file, &|_, _| {}).unwrap();
+        prop_assert!(made.damaged.len() <= 1);
         prop_assert_eq!(restore(&mut office.gallery(), &file).unwrap().restored, 4);
         Ok(())
     };
