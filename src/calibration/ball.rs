@@ -79,27 +79,46 @@ impl BallFinder {
     pub fn find(&self) -> Option<Circle> {
         let (weights, weighted) = self.sums.as_ref()?;
         let picture = weighted.zip(weights, |weighted, weight| weighted / (weight + 1e-12));
-        let rough = find_in(&picture)?;
-        if rough.radius >= CLEAR_RADIUS * shrinking(&picture) as f32 {
-            return Some(rough);
-        }
+        let (width, height) = (picture.width(), picture.height());
+        let shrinking = |side: usize| (side / SEARCH_HEIGHT).max(1);
         // Through a wide lens the ball is small, and shrinking merges its outline with its rings.
-        let corner = (rough.center - Point::repeat(3.0 * rough.radius)).map(f32::floor);
-        let side = 6 * rough.radius as usize;
-        let near = find_in(&picture.warped(&Warp::shift(corner), side, side))?;
-        Some(Circle {
-            center: near.center + corner,
-            ..near
-        })
+        let confirmed =
+            |rough: Circle, factor: usize| match rough.radius >= CLEAR_RADIUS * factor as f32 {
+                true => Some(rough),
+                false => {
+                    let factor = (rough.radius / CLEAR_RADIUS).max(1.0) as usize;
+                    find_near(&picture, rough.center, 6 * rough.radius as usize, factor)
+                }
+            };
+        // A small ball may also be outvoted by other edges, and it should be in the middle.
+        let side = width.min(height);
+        let middle = Point::new(width as f32, height as f32) / 2.0;
+        let in_the_middle = || {
+            let factor = shrinking(side / 2);
+            confirmed(
+                find_near(&picture, middle, side.div_ceil(2), factor)?,
+                factor,
+            )
+        };
+        let anywhere = find_in(&picture, shrinking(side));
+        anywhere
+            .and_then(|rough| confirmed(rough, shrinking(side)))
+            .or_else(in_the_middle)
     }
 }
 
-fn shrinking(picture: &Plane) -> usize {
-    (picture.height().min(picture.width()) / SEARCH_HEIGHT).max(1)
+/// Searches a square of the picture.
+fn find_near(picture: &Plane, center: Point, side: usize, factor: usize) -> Option<Circle> {
+    let corner = (center - Point::repeat(side as f32 / 2.0)).map(f32::floor);
+    let found = find_in(&picture.warped(&Warp::shift(corner), side, side), factor)?;
+    Some(Circle {
+        center: found.center + corner,
+        ..found
+    })
 }
 
-fn find_in(picture: &Plane) -> Option<Circle> {
-    let factor = shrinking(picture);
+/// Searches the picture shrunk by `factor`, and fits to the picture itself.
+fn find_in(picture: &Plane, factor: usize) -> Option<Circle> {
     let small = picture.binned(factor).map(f32::sqrt);
     let scale = factor as f32;
     let smooth = picture.blurred(0.5 * (scale - 1.0));

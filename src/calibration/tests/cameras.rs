@@ -1,6 +1,7 @@
 //! Whole calibrations through cameras with the quirks that owners report.
 
 use super::*;
+use crate::sim::Fault;
 
 fn with_quirks(rig: &Rig, seed: u64, quirks: &str) -> Simulator {
     let simulator = built(rig, seed, 1.5, 0.2);
@@ -18,6 +19,11 @@ fn tone_error(rig: &Rig, truth: &Build) -> f32 {
             .into_iter()
             .map(|l| gain(l) / gain(0.2) - 1.0),
     )
+}
+
+fn direction_error(rig: &Rig, truth: &Build) -> f32 {
+    let lights = rig.directions().into_iter().zip(&truth.mounts);
+    worst(lights.map(|(seen, mount)| seen.degrees_to(mount.direction)))
 }
 
 /// Stops that are never reported are taken for exact doublings, which they are not.
@@ -46,12 +52,7 @@ async fn calibrates_and_is_then_healthy(mut rig: Rig, seed: u64, quirks: &str) {
         )
     });
     let (count, strength) = (strengths.clone().count(), worst(strengths));
-    let degrees = worst(
-        rig.directions()
-            .iter()
-            .zip(&truth.mounts)
-            .map(|(seen, mount)| seen.degrees_to(mount.direction)),
-    );
+    let degrees = direction_error(&rig, &truth);
     let errors = format!(
         "{quirks}: tone {tone:.4}, strength {strength:.3} on {count} lights, {degrees:.2} degrees"
     );
@@ -173,6 +174,36 @@ async fn a_wide_lens_is_named_then_cropped_to_fit() {
 
 mod endurance {
     use super::*;
+
+    #[tokio::test(start_paused = true)]
+    #[ignore = "needs about 15 s"]
+    async fn a_wide_webcam_is_measured_in_each_usual_mode() {
+        for (seed, height) in [
+            (0, 1080),
+            (1, 1080),
+            (2, 1080),
+            (3, 720),
+            (4, 720),
+            (5, 960),
+            (6, 600),
+        ] {
+            let mut rig = rig(height);
+            let simulator = with_quirks(&rig, seed, "wide-lens exposure-stops exposure-late");
+            if seed == 0 {
+                simulator.rebuild(Build::as_drawn(&rig).with(Fault::WideLens));
+            }
+            let calibrated =
+                calibrate(&simulator, &mut rig, &[CalibrationStep::Sphere(None)]).await;
+            assert_eq!(calibrated, Ok(()), "seed {seed}");
+            let view_mm = 591.0 * rig.camera.size().1 as f32 / height as f32;
+            let degrees = direction_error(&rig, &simulator.build());
+            println!("{height} rows: cropped to {view_mm:.0} mm, {degrees:.2} degrees");
+            assert!(
+                (view_mm - 315.0).abs() < 6.0 && degrees < 1.5,
+                "seed {seed}"
+            );
+        }
+    }
 
     #[tokio::test(start_paused = true)]
     #[ignore = "needs about 15 s"]
