@@ -65,12 +65,7 @@ pub async fn measure(
         return Err(no_light().into());
     }
     let curves = RATIOS.iter().enumerate().filter_map(|(nth, ratio)| {
-        // Where the longest exposures did nothing, the first step that did something fell short.
-        // Its codes are the brightest, so no other pair would contradict it.
-        let fell_short = nth < 2 && pairs[0].1.asked < series[0].asked;
-        let pairs = pairs[usize::from(fell_short)..]
-            .iter()
-            .map(|(pair, a, b)| (pair, ratio(a, b)));
+        let pairs = pairs.iter().map(|(pair, a, b)| (pair, ratio(a, b)));
         let curve = fit::fit(pairs.collect(), black_level)?;
         let error = sum.error(&curve);
         info!(nth, gamma = curve.gamma(), ?error, "fitted a tone curve");

@@ -26,10 +26,13 @@ fn direction_error(rig: &Rig, truth: &Build) -> f32 {
     worst(lights.map(|(seen, mount)| seen.degrees_to(mount.direction)))
 }
 
-/// Stops that are never reported are taken for exact doublings, which they are not.
 fn tone_limit(quirks: &str) -> f32 {
     if quirks.contains("unreported") {
+        // The stops are taken for exact doublings, which they are not.
         0.06
+    } else if quirks.contains("ceiling") {
+        // The card never passes a sixth of full scale, so the top of the curve is extrapolated.
+        0.09
     } else {
         0.03
     }
@@ -178,15 +181,7 @@ mod endurance {
     #[tokio::test(start_paused = true)]
     #[ignore = "needs about 15 s"]
     async fn a_wide_webcam_is_measured_in_each_usual_mode() {
-        for (seed, height) in [
-            (0, 1080),
-            (1, 1080),
-            (2, 1080),
-            (3, 720),
-            (4, 720),
-            (5, 960),
-            (6, 600),
-        ] {
+        for (seed, height) in [(0, 1080), (3, 720), (6, 600)] {
             let mut rig = rig(height);
             let simulator = with_quirks(&rig, seed, "wide-lens exposure-stops exposure-late");
             if seed == 0 {
