@@ -11,16 +11,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::sleep;
 
-use super::messages::{DomeCommand, Event};
+use super::commands::DomeCommand;
+use super::events::{Event, Events};
 use super::seat::SeatWork;
 use crate::acquisition::{Acquisition, DeviceError, Devices, Preview};
 use crate::camera::CameraError;
 use crate::capture::Setup;
 use crate::dome::{Dome, DomeError};
-use crate::matching::SharedIndex;
 
 const RETRY: Duration = Duration::from_millis(500);
 
@@ -40,6 +40,7 @@ pub struct DeviceTask {
     setup: Arc<Setup>,
     devices: Arc<dyn Devices>,
     commands: UnboundedReceiver<DomeCommand>,
+    events: Events,
     preview: Preview,
     seat: SeatWork,
 }
@@ -47,15 +48,16 @@ pub struct DeviceTask {
 impl DeviceTask {
     pub fn new(
         setup: &Arc<Setup>,
-        index: &SharedIndex,
         devices: Arc<dyn Devices>,
+        seat: SeatWork,
         commands: UnboundedReceiver<DomeCommand>,
-        events: UnboundedSender<Event>,
+        events: Events,
         preview: Preview,
     ) -> Self {
         Self {
             setup: Arc::clone(setup),
-            seat: SeatWork::new(setup, index, events),
+            seat,
+            events,
             devices,
             commands,
             preview,
@@ -109,7 +111,7 @@ impl DeviceTask {
             return self.fail(acquisition, fault.into()).await;
         }
         tracing::info!("devices ready");
-        self.seat.send(Event::Devices(Ok(())));
+        self.events.send(Event::Devices(Ok(())));
         let mut command = DomeCommand::Resume;
         let fault = loop {
             command = tokio::select! {
@@ -197,6 +199,6 @@ impl DeviceTask {
 
     fn report(&self, fault: &DeviceError) {
         tracing::warn!(%fault, "device fault");
-        self.seat.send(Event::Devices(Err(fault.clone())));
+        self.events.send(Event::Devices(Err(fault.clone())));
     }
 }

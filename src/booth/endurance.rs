@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Booth, Command, DomeCommand, Event, Mode};
+use super::{Booth, DomeCommand, Event, Mode, Options};
 use crate::capture::tests::endurance::FAULTS;
 use crate::capture::tests::{person, setup};
 use crate::capture::{Halt, Progress};
@@ -40,7 +40,12 @@ async fn however_a_sweep_ends_the_booth_puts_its_lights_out() {
     let simulator = Simulator::new(&setup.rig);
     simulator.seat(person(1));
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
-    let mut booth = Booth::open(&setup, &index, Arc::new(simulator.clone()));
+    let mut booth = Booth::open(
+        &setup,
+        &index,
+        Arc::new(simulator.clone()),
+        Options::default(),
+    );
     let is_dark = || simulator.board().lit_at(Instant::now()) == Lights::NONE;
     let mut endings = [0; 3];
     for _ in 0..ROUNDS {
@@ -72,8 +77,8 @@ async fn however_a_sweep_ends_the_booth_puts_its_lights_out() {
 async fn wait_until_ready(booth: &mut Booth) {
     let ready = async {
         while booth.events.try_recv().is_ok() {}
-        booth.send(Command::Dome(DARK));
-        booth.send(Command::Dome(DomeCommand::Resume));
+        booth.send(DARK);
+        booth.send(DomeCommand::Resume);
         while !matches!(booth.events.recv().await, Some(Event::Sighted(..))) {}
     };
     timeout(Duration::from_secs(30), ready).await.unwrap();
@@ -81,10 +86,11 @@ async fn wait_until_ready(booth: &mut Booth) {
 
 /// Cancels the sweep, as Esc does, if it lasts so many steps.
 async fn sweep(booth: &mut Booth, mut steps: usize) -> Ending {
-    booth.send(Command::Dome(DomeCommand::Capture {
+    booth.send(DomeCommand::Capture {
         no_flash: false,
         insist: true,
-    }));
+        record: false,
+    });
     while steps > 0 {
         match booth.events.recv().await.unwrap() {
             Event::Captured(Err(Halt::Device(_))) => return Ending::DeviceFailed,
@@ -93,6 +99,6 @@ async fn sweep(booth: &mut Booth, mut steps: usize) -> Ending {
             _ => {}
         }
     }
-    booth.send(Command::Dome(DARK));
+    booth.send(DARK);
     Ending::Cancelled
 }

@@ -1,161 +1,189 @@
-//! Work on the records for a running booth, each job on a thread of its own.
+//! Reading and changing records for a running booth. Nothing here waits on the screen's thread.
 
-use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::Arc;
 
-use tokio::sync::mpsc::UnboundedSender;
+use image::RgbImage;
+use jiff::civil::Date;
+use tokio::sync::{mpsc, watch};
+use tokio::task::spawn_blocking;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::messages::{Event, OnFile, RecordsCommand};
+use super::commands::{GalleryCommand, Search};
+use super::events::{CaseFace, Event, Events, HistoryEntry, OnFile};
+use super::gallery_monitor::kind;
 use crate::capture::Setup;
-use crate::enrollment::EnrollRequest;
-use crate::enrollment::import;
-use crate::gallery::{Directory, GalleryError, Page, PersonId, Query};
+use crate::enrollment::{EnrollRequest, Enroller, Patience};
+use crate::gallery::{
+    CaseNumber, Directory, Gallery, GalleryError, PersonId, Portrait, Query, Side, Span,
+};
 use crate::matching::SharedIndex;
 use crate::runtime::off_runtime;
 
-/// How soon another booth's enrollment or erasure is noticed.
-const REFRESH: Duration = Duration::from_millis(500);
-/// More than anyone scrolls through: past this, type more of the name.
-const MOST_LISTED: usize = 1000;
+type Read = Box<dyn FnOnce(&mut Gallery) -> Result<Event, GalleryError> + Send>;
 
-#[derive(Clone)]
 pub struct GalleryTask {
     setup: Arc<Setup>,
     index: SharedIndex,
-    events: UnboundedSender<Event>,
-    listing: Arc<Mutex<Option<Directory>>>,
+    events: Events,
+    reads: mpsc::UnboundedSender<Read>,
+    search: watch::Sender<Search>,
     abandoned: CancellationToken,
 }
 
 impl GalleryTask {
-    pub fn new(setup: Arc<Setup>, index: SharedIndex, events: UnboundedSender<Event>) -> Self {
+    pub fn start(setup: &Arc<Setup>, index: &SharedIndex, events: Events) -> Self {
+        let (reads, queued) = mpsc::unbounded_channel();
+        let (search, wanted) = watch::channel(Search::default());
+        tokio::spawn(serve_reads(index.gallery(), queued, events.clone()));
+        tokio::spawn(serve_searches(index.gallery(), wanted, events.clone()));
         Self {
-            setup,
-            index,
+            setup: Arc::clone(setup),
+            index: index.clone(),
             events,
-            listing: Arc::default(),
+            reads,
+            search,
             abandoned: CancellationToken::new(),
         }
     }
 
-    /// Keeps the roster current, and reports each change, for as long as anyone listens.
-    pub async fn keep_up(self) {
-        let mut reported = None;
-        while !self.events.is_closed() {
-            let index = self.index.clone();
-            let state =
-                off_runtime(move || index.refresh().map_err(|error| error.to_string())).await;
-            if reported.replace(state.clone()).as_ref() != Some(&state) {
-                // An erased name must not linger here. A search under way has just read afresh.
-                drop(self.listing.try_lock().map(|mut listing| listing.take()));
-                self.send(Event::Gallery(state.map(|(_, people)| people)));
-            }
-            tokio::time::sleep(REFRESH).await;
-        }
-    }
-
-    pub fn start(&mut self, command: RecordsCommand) {
-        let gallery_task = self.clone();
+    pub fn carry_out(&mut self, command: GalleryCommand) {
+        let (index, events) = (self.index.clone(), self.events.clone());
+        let abandoned = self.abandoned.clone();
         match command {
-            RecordsCommand::Abandon => std::mem::take(&mut self.abandoned).cancel(),
-            RecordsCommand::Save(request) => drop(tokio::spawn(gallery_task.save(*request))),
-            RecordsCommand::LookUp(id) => self.read(move |gallery_task| gallery_task.look_up(id)),
-            RecordsCommand::Search(query) => self.read(move |gallery_task| gallery_task.search(query)),
-            RecordsCommand::Erase(id) => self.finish(move |gallery_task| {
-                gallery_task.index.gallery().erase(&id)?;
-                gallery_task.index.refresh()?;
-                Ok(format!("Erased {id}. Backups made before now still hold the record."))
-            }),
-            RecordsCommand::ExportPortrait(id, path) => self.finish(move |gallery_task| {
-                let warning = crate::portrait::export(&mut gallery_task.index.gallery(), &id, &path, None)?.warning;
-                let warning = warning.map(|text| format!(" Warning: {text}."));
-                Ok(format!("Wrote {}.{}", path.display(), warning.unwrap_or_default()))
-            }),
-            RecordsCommand::Import(folder) => self.finish(move |gallery_task| {
-                let tally = import(&folder, &gallery_task.setup, &gallery_task.index, false, |step| {
-                    gallery_task.send(Event::Importing(step));
-                    match gallery_task.abandoned.is_cancelled() {
-                        true => ControlFlow::Break(()),
-                        false => ControlFlow::Continue(()),
-                    }
-                })?;
-                Ok(match gallery_task.abandoned.is_cancelled() {
-                    true => format!("Stopped: {tally}. Import the folder again to go on."),
-                    false => format!("Imported: {tally}."),
-                })
-            }),
-            RecordsCommand::Backup(path) => self.finish(move |gallery_task| {
-                let mut gallery = gallery_task.index.gallery();
-                let people = gallery.backup(&path, &|_, _| ())?.people;
-                Ok(format!(
-                    "Backed up the gallery to {}, with {people} enrolled. It cannot be read without the key, {}: keep a copy of that too, elsewhere.",
-                    path.display(),
-                    gallery.address().key_file.display()
-                ))
-            }),
-            RecordsCommand::CheckAudit => self.finish(|gallery_task| {
-                let entries = gallery_task.index.gallery().verify_audit()?.head.number;
-                Ok(format!("The audit trail is intact, to entry {entries}."))
-            }),
+            GalleryCommand::LookUp(id) => self.read(|gallery| look_up(gallery, id)),
+            GalleryCommand::History(id) => self.read(|gallery| history(gallery, id)),
+            GalleryCommand::ListCases => {
+                self.read(|gallery| gallery.open_cases().map(Event::Cases))
+            }
+            GalleryCommand::OpenCase(number) => {
+                self.read(move |gallery| open_case(gallery, number))
+            }
+            GalleryCommand::Report(day) => self.read(move |gallery| report(gallery, day)),
+            GalleryCommand::Search(search) => drop(self.search.send_replace(search)),
+            GalleryCommand::Screen(applicant) => drop(spawn_blocking(move || {
+                // A gallery that is away may be back by the time of the save, which checks again.
+                if let Err(error) = Enroller::new(&index).screen(&applicant, true)
+                    && !error.is_away()
+                {
+                    events.send(Event::CannotEnroll(error));
+                }
+            })),
+            GalleryCommand::Save(request) => {
+                tokio::spawn(abandoned.run_until_cancelled_owned(save(index, *request, events)));
+            }
+            GalleryCommand::Start(job) => {
+                let setup = Arc::clone(&self.setup);
+                spawn_blocking(move || {
+                    let report = |progress| events.send(Event::Working(progress));
+                    events.send(Event::Finished(job.run(&setup, &index, &abandoned, report)));
+                });
+            }
+            GalleryCommand::Abandon => std::mem::take(&mut self.abandoned).cancel(),
         }
     }
 
-    async fn save(self, request: EnrollRequest) {
-        let away = |_: &GalleryError| self.send(Event::Waiting);
-        let enroller = crate::enrollment::Enroller::new(&self.index);
-        let saving = enroller.submit(request, crate::enrollment::Patience::Attended, away);
-        if let Some(verdict) = self.abandoned.run_until_cancelled(saving).await {
-            self.send(Event::Decided(verdict.map_err(|error| error.to_string())));
-        }
-    }
-
-    fn look_up(&self, id: PersonId) -> Result<Event, GalleryError> {
-        let Some(person) = self.index.person(&id)? else {
-            return Ok(Event::LookedUp(id, None));
-        };
-        let portrait = self
-            .index
-            .portrait(&id)?
-            .map(|portrait| Arc::new(portrait.image));
-        Ok(Event::LookedUp(id, Some(OnFile { person, portrait })))
-    }
-
-    fn search(&self, query: String) -> Result<Event, GalleryError> {
-        let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
-        let (directory, words) = (listing.get_or_insert_default(), Query::new(&query));
-        let Page { people, total, .. } =
-            directory.page(&mut self.index.gallery(), &words, 0, MOST_LISTED)?;
-        Ok(Event::Found {
-            query,
-            people,
-            total,
-        })
-    }
-
-    fn read(&self, job: impl FnOnce(&Self) -> Result<Event, GalleryError> + Send + 'static) {
-        let gallery_task = self.clone();
-        tokio::task::spawn_blocking(move || {
-            gallery_task.send(
-                job(&gallery_task).unwrap_or_else(|error| Event::Unreadable(error.to_string())),
-            );
-        });
-    }
-
-    fn finish(
+    fn read(
         &self,
-        job: impl FnOnce(&Self) -> Result<String, Box<dyn std::error::Error>> + Send + 'static,
+        read: impl FnOnce(&mut Gallery) -> Result<Event, GalleryError> + Send + 'static,
     ) {
-        self.read(|gallery_task| {
-            Ok(Event::Finished(
-                job(gallery_task).map_err(|error| error.to_string()),
-            ))
+        // The task ends only when this sender does.
+        let _ = self.reads.send(Box::new(read));
+    }
+}
+
+/// In order, on a connection of their own, so that they never hold up recognition.
+async fn serve_reads(
+    mut gallery: Gallery,
+    mut reads: mpsc::UnboundedReceiver<Read>,
+    events: Events,
+) {
+    while let Some(read) = reads.recv().await {
+        let answer;
+        (answer, gallery) = off_runtime(move || (read(&mut gallery), gallery)).await;
+        events.send(answer.unwrap_or_else(Event::Failed));
+    }
+}
+
+/// Only the newest search is served, however fast the operator types.
+async fn serve_searches(gallery: Gallery, mut wanted: watch::Receiver<Search>, events: Events) {
+    let mut reader = (gallery, Directory::default());
+    while wanted.changed().await.is_ok() {
+        let (search, started) = (wanted.borrow_and_update().clone(), Instant::now());
+        let answer;
+        (answer, reader) = off_runtime(move || {
+            let ((gallery, directory), query) = (&mut reader, Query::new(&search.words));
+            let page = directory.page(gallery, &query, search.offset, search.limit);
+            (page.map(|page| Event::Found(search, page)), reader)
+        })
+        .await;
+        tracing::debug!(took = ?started.elapsed(), "searched by name");
+        events.send(answer.unwrap_or_else(Event::Failed));
+    }
+}
+
+async fn save(index: SharedIndex, request: EnrollRequest, events: Events) {
+    let (enroller, started) = (Enroller::new(&index), Instant::now());
+    let away = |_: &GalleryError| events.send(Event::SaveWaiting);
+    let verdict = enroller.submit(request, Patience::Attended, away).await;
+    match &verdict {
+        Ok(verdict) => {
+            tracing::info!(took = ?started.elapsed(), refusal = verdict.refusal(), "save")
+        }
+        Err(error) => tracing::warn!(fault = kind(error), "save failed"),
+    }
+    events.send(Event::Decided(verdict));
+}
+
+fn look_up(gallery: &mut Gallery, id: PersonId) -> Result<Event, GalleryError> {
+    let on_file = match gallery.person(&id)? {
+        Some(person) => Some(Box::new(OnFile {
+            portrait: if_sound(gallery.portrait(&id))?,
+            person,
+        })),
+        None => None,
+    };
+    Ok(Event::LookedUp(id, on_file))
+}
+
+fn history(gallery: &mut Gallery, id: PersonId) -> Result<Event, GalleryError> {
+    let mut entries = Vec::new();
+    for enrollment in gallery.history(&id)? {
+        let portrait = if_sound(gallery.portrait_of(&id, enrollment.number))?;
+        entries.push(HistoryEntry {
+            enrollment,
+            portrait,
         });
     }
+    Ok(Event::History(id, entries))
+}
 
-    fn send(&self, event: Event) {
-        // With the screen gone, there is no one left to tell.
-        let _ = self.events.send(event);
+fn open_case(gallery: &mut Gallery, number: CaseNumber) -> Result<Event, GalleryError> {
+    let file = gallery.case_file(number)?;
+    let face = |side: Side| CaseFace {
+        details: side.enrollment.and_then(|enrollment| enrollment.details),
+        portrait: side.portrait.map(|portrait| Arc::new(portrait.image)),
+    };
+    Ok(Event::CaseOpened(
+        number,
+        Box::new([file.applicant, file.on_file].map(face)),
+    ))
+}
+
+fn report(gallery: &mut Gallery, day: Date) -> Result<Event, GalleryError> {
+    let booths = match gallery.exists()? {
+        true => gallery.report(Span::days(Some(day), Some(day)))?,
+        false => Vec::new(),
+    };
+    Ok(Event::Report(day, booths))
+}
+
+/// A damaged portrait does not hide the rest of its record.
+fn if_sound(
+    read: Result<Option<Portrait>, GalleryError>,
+) -> Result<Option<Arc<RgbImage>>, GalleryError> {
+    match read {
+        Err(GalleryError::DamagedRecord { .. }) => Ok(None),
+        read => Ok(read?.map(|portrait| Arc::new(portrait.image))),
     }
 }

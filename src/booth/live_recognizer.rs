@@ -16,6 +16,8 @@ use crate::matching::{Probe, Recognition, SharedIndex, Unusable, Vote};
 /// The gallery is stalled when it takes longer than this to answer. The sitter may have changed by
 /// then, so a later answer is thrown away.
 pub const STALLED_AFTER: Duration = Duration::from_millis(500);
+/// A match is withdrawn this long after the last frame that showed it, whatever held things up.
+const MATCH_LASTS: Duration = Duration::from_secs(1);
 const NAMED_CANDIDATES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +34,8 @@ pub struct Sighting {
     pub prompt: Option<Prompt>,
     /// Once several frames have shown the same person.
     pub recognition: Option<Recognition<PersonId>>,
+    /// The records of the first few candidates.
+    pub named: Vec<Person>,
 }
 
 impl Default for Sighting {
@@ -40,6 +44,7 @@ impl Default for Sighting {
             face: Err(NoFace::NotFound.into()),
             prompt: None,
             recognition: None,
+            named: Vec::new(),
         }
     }
 }
@@ -55,6 +60,8 @@ pub struct LiveRecognizer {
     pub tracker: FaceTracker,
     index: SharedIndex,
     ballot: Ballot,
+    /// When the last frame that showed the match arrived.
+    matched_at: Instant,
     /// A search that ran out of time. No other starts until it returns.
     stalled: Option<JoinHandle<Result<Ballot, GalleryError>>>,
 }
@@ -65,17 +72,18 @@ impl LiveRecognizer {
             tracker: FaceTracker::new(setup, mode == Mode::Identify),
             index: index.clone(),
             ballot: Ballot::new(),
+            matched_at: Instant::now(),
             stalled: None,
         }
     }
 
-    pub fn sighting(&self) -> (Sighting, Vec<Person>) {
-        let sighting = Sighting {
+    pub fn sighting(&self) -> Sighting {
+        Sighting {
             face: self.tracker.face,
             prompt: self.tracker.prompt,
             recognition: self.ballot.recognition.clone(),
-        };
-        (sighting, self.ballot.named.clone())
+            named: self.ballot.named.clone(),
+        }
     }
 
     /// Takes in one frame, and hands itself back.
@@ -88,7 +96,14 @@ impl LiveRecognizer {
             None if self.tracker.face.is_ok() => self.ballot.vote.miss(),
             None => self.ballot = Ballot::new(),
         }
-        tracing::trace!(latency = ?Instant::now() - arrived, "frame judged");
+        if self.ballot.vote.streak() > 0 {
+            self.matched_at = arrived;
+        }
+        let is_match = (self.ballot.recognition.as_ref()).is_some_and(|r| r.matched().is_some());
+        if is_match && self.matched_at.elapsed() >= MATCH_LASTS {
+            self.ballot = Ballot::new();
+        }
+        tracing::trace!(latency = ?arrived.elapsed(), is_match, "frame judged");
         self
     }
 
@@ -103,7 +118,7 @@ impl LiveRecognizer {
         let mut search = spawn_blocking(move || ballot.count(&probe, &index));
         match timeout(STALLED_AFTER, &mut search).await {
             Ok(Ok(Ok(ballot))) => self.ballot = ballot,
-            // The gallery task's next refresh fails or stalls in the same way, and reports it.
+            // The gallery monitor's next refresh fails or stalls in the same way, and reports it.
             Ok(_) => {}
             Err(_) => self.stalled = Some(search),
         }

@@ -1,20 +1,35 @@
-//! The running booth: a device task and a gallery task, with commands in and events out.
+//! The running booth: its tasks, with typed commands in and typed events out.
 //!
-//! The terminal UI drives captures and enrollments through a [`Booth`]. The plain commands call
-//! `capture` and `enrollment` directly.
+//! | Task | Job |
+//! |---|---|
+//! | `device_task` | Owns the dome and the camera: watches the seat, captures, reconnects |
+//! | `gallery_monitor` | Keeps the index current, and reports within a second if the gallery stalls |
+//! | `gallery_task` | Reads and changes records on command, each piece of work on its own thread |
+//! | `office_task` | Holds the applicant called from the queue, and records each visit |
+//!
+//! The terminal UI drives them through a [`Booth`]. The plain commands call `capture` and
+//! `enrollment` directly, and [`look`] for one decision from the camera.
 
+mod commands;
 mod device_task;
 #[cfg(test)]
 mod endurance;
+mod events;
 mod face_tracker;
+mod gallery_monitor;
 mod gallery_task;
+mod jobs;
 mod live_recognizer;
 mod look;
-mod messages;
+mod office_task;
 mod running;
 mod seat;
 
+pub use commands::{
+    Command, DomeCommand, GalleryCommand, OfficeCommand, Options, Recordings, Search,
+};
+pub use events::{CaseFace, Event, GalleryStatus, HistoryEntry, Office, OnFile};
+pub use jobs::{Done, Job, JobError, JobProgress};
 pub use live_recognizer::{Mode, Sighting};
 pub use look::{Lighting, look};
-pub use messages::{Command, DomeCommand, Event, OnFile, RecordsCommand};
 pub use running::Booth;

@@ -1,57 +1,78 @@
 //! A booth at work: send it commands, and hear its events.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use image::RgbImage;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
+use super::commands::{Command, DomeCommand, GalleryCommand, OfficeCommand, Options};
 use super::device_task::DeviceTask;
+use super::events::{Event, Events};
+use super::gallery_monitor::monitor;
 use super::gallery_task::GalleryTask;
-use super::messages::{Command, DomeCommand, Event, RecordsCommand};
+use super::office_task::OfficeTask;
+use super::seat::SeatWork;
 use crate::acquisition::Devices;
 use crate::capture::Setup;
 use crate::matching::SharedIndex;
+
+/// How long closing waits to give a called applicant back. Their lease runs out in any case.
+const CLOSING: Duration = Duration::from_secs(1);
 
 /// No call on it waits for a device or for the gallery.
 pub struct Booth {
     pub events: mpsc::UnboundedReceiver<Event>,
     /// The live picture, or `None` while there is no camera.
     pub picture: watch::Receiver<Option<Arc<RgbImage>>>,
-    commands: mpsc::UnboundedSender<DomeCommand>,
-    device_task: JoinHandle<()>,
-    gallery_task: GalleryTask,
+    devices: (mpsc::UnboundedSender<DomeCommand>, JoinHandle<()>),
+    office: (mpsc::UnboundedSender<OfficeCommand>, JoinHandle<()>),
+    gallery: GalleryTask,
 }
 
 impl Booth {
-    pub fn open(setup: &Arc<Setup>, index: &SharedIndex, devices: Arc<dyn Devices>) -> Self {
+    pub fn open(
+        setup: &Arc<Setup>,
+        index: &SharedIndex,
+        devices: Arc<dyn Devices>,
+        options: Options,
+    ) -> Self {
         let (sender, events) = mpsc::unbounded_channel();
-        let (commands, inbox) = mpsc::unbounded_channel();
+        let sender = Events(sender);
+        tokio::spawn(monitor(index.clone(), sender.clone()));
+
         let (preview, picture) = watch::channel(None);
-        let device_task = DeviceTask::new(setup, index, devices, inbox, sender.clone(), preview);
-        let gallery_task = GalleryTask::new(Arc::clone(setup), index.clone(), sender);
-        tokio::spawn(gallery_task.clone().keep_up());
+        let (to_devices, commands) = mpsc::unbounded_channel();
+        let seat = SeatWork::new(setup, index, options, sender.clone());
+        let device_task = DeviceTask::new(setup, devices, seat, commands, sender.clone(), preview);
+
+        let (to_office, commands) = mpsc::unbounded_channel();
+        let office_task = OfficeTask::new(&setup.rig, index.gallery(), sender.clone());
         Self {
-            device_task: tokio::spawn(device_task.run()),
+            devices: (to_devices, tokio::spawn(device_task.run())),
+            office: (to_office, tokio::spawn(office_task.run(commands))),
+            gallery: GalleryTask::start(setup, index, sender),
             events,
             picture,
-            commands,
-            gallery_task,
         }
     }
 
-    pub fn send(&mut self, command: Command) {
-        match command {
-            // The device task outlives this sender.
-            Command::Dome(command) => drop(self.commands.send(command)),
-            Command::Records(command) => self.gallery_task.start(command),
+    pub fn send(&mut self, command: impl Into<Command>) {
+        // The tasks outlive their senders.
+        match command.into() {
+            Command::Dome(command) => drop(self.devices.0.send(command)),
+            Command::Office(command) => drop(self.office.0.send(command)),
+            Command::Gallery(command) => self.gallery.carry_out(command),
         }
     }
 
     /// Cancels whatever is under way, and waits for the lights to go out.
     pub async fn close(mut self) {
-        self.gallery_task.start(RecordsCommand::Abandon);
-        drop(self.commands);
-        let _ = self.device_task.await;
+        self.gallery.carry_out(GalleryCommand::Abandon);
+        drop((self.devices.0, self.office.0));
+        let _ = self.devices.1.await;
+        let _ = timeout(CLOSING, self.office.1).await;
     }
 }

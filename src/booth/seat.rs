@@ -5,13 +5,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
-use super::live_recognizer::{LiveRecognizer, Mode, Sighting};
-use super::messages::{DomeCommand, Event};
+use super::commands::{DomeCommand, Options, Recordings};
+use super::events::{Event, Events};
+use super::live_recognizer::{LiveRecognizer, Mode};
 use crate::acquisition::{Acquisition, DeviceError};
-use crate::capture::{Capture, Halt, Plan, Setup, Sweep};
+use crate::capture::sweep::Report;
+use crate::capture::{Capture, Halt, Plan, RecordingFolder, Setup, Sweep};
 use crate::face::Face;
 use crate::matching::SharedIndex;
 
@@ -25,7 +26,8 @@ const LIT_WHILE_EMPTY: Duration = Duration::from_secs(30);
 pub struct SeatWork {
     setup: Arc<Setup>,
     index: SharedIndex,
-    events: UnboundedSender<Event>,
+    events: Events,
+    options: Options,
     mode: Mode,
     /// The steady light was asked for while there was no dome to light it.
     owes_light: bool,
@@ -35,11 +37,12 @@ pub struct SeatWork {
 }
 
 impl SeatWork {
-    pub fn new(setup: &Arc<Setup>, index: &SharedIndex, events: UnboundedSender<Event>) -> Self {
+    pub fn new(setup: &Arc<Setup>, index: &SharedIndex, options: Options, events: Events) -> Self {
         Self {
             setup: Arc::clone(setup),
             index: index.clone(),
             events,
+            options,
             mode: Mode::Identify,
             owes_light: false,
             face: None,
@@ -55,7 +58,7 @@ impl SeatWork {
     ) -> Result<Infallible, DeviceError> {
         tracing::debug!(?command);
         let (events, started) = (self.events.clone(), Instant::now());
-        let report = move |progress| drop(events.send(Event::Progress(progress)));
+        let report = move |progress| events.send(Event::Progress(progress));
         let mut lit = std::mem::take(&mut self.owes_light);
         match command {
             DomeCommand::Resume => {}
@@ -63,14 +66,18 @@ impl SeatWork {
                 self.set_mode(mode);
                 lit = wanted;
             }
-            DomeCommand::Capture { no_flash, insist } => {
+            DomeCommand::Capture {
+                no_flash,
+                insist,
+                record,
+            } => {
                 self.sweep = None;
                 let plan = Plan {
                     no_flash,
                     insist,
                     face: self.face.take(),
                 };
-                let captured = Sweep::capture(acquisition, &self.setup, plan, &report).await;
+                let captured = self.capture(acquisition, plan, record, &report).await;
                 let capture = captured.map(|(sweep, capture)| {
                     self.sweep = Some(sweep);
                     capture
@@ -96,7 +103,8 @@ impl SeatWork {
             }
             DomeCommand::Resume => {}
             DomeCommand::Capture { .. } | DomeCommand::Retake(_) => {
-                self.send(Event::Captured(Err(Halt::Device(fault.clone()))));
+                self.events
+                    .send(Event::Captured(Err(Halt::Device(fault.clone()))));
             }
         }
     }
@@ -104,13 +112,32 @@ impl SeatWork {
     /// Withdraws all that was said of the seat, which can no longer be seen.
     pub fn go_blind(&mut self) {
         self.face = None;
-        self.send(Event::Sighted(Sighting::default(), Vec::new()));
-        self.send(Event::Lit(false));
+        self.events.send(Event::Sighted(Box::default()));
+        self.events.send(Event::Lit(false));
     }
 
-    pub fn send(&self, event: Event) {
-        // With the screen gone, the commands end too.
-        let _ = self.events.send(event);
+    /// A recording that fails is reported, and costs the sitter nothing.
+    async fn capture(
+        &self,
+        acquisition: &mut Acquisition,
+        plan: Plan,
+        record: bool,
+        report: Report<'_>,
+    ) -> Result<(Sweep, Capture), Halt> {
+        if let Some(Recordings { folder, rig }) = self.options.record.as_ref().filter(|_| record) {
+            let name = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S-%3f");
+            let path = folder.join(name.to_string());
+            match RecordingFolder::claim(&path, rig) {
+                Ok(folder) => {
+                    let (captured, written) =
+                        folder.capture(acquisition, &self.setup, plan, report).await;
+                    self.events.send(Event::Recorded(written.map(|()| path)));
+                    return captured;
+                }
+                Err(error) => self.events.send(Event::Recorded(Err(error))),
+            }
+        }
+        Sweep::capture(acquisition, &self.setup, plan, report).await
     }
 
     fn set_mode(&mut self, mode: Mode) {
@@ -134,7 +161,7 @@ impl SeatWork {
             }
             Err(Halt::Device(error)) => fault = Err(error.clone()),
         }
-        self.send(Event::Captured(capture.map(Box::new)));
+        self.events.send(Event::Captured(capture.map(Box::new)));
         fault
     }
 
@@ -150,7 +177,7 @@ impl SeatWork {
                 .light(&[self.setup.rig.frontal().channel])
                 .await?;
         }
-        self.send(Event::Lit(lit));
+        self.events.send(Event::Lit(lit));
         let recognizer = LiveRecognizer::new(&self.setup, &self.index, self.mode);
         recognizer.tracker.reset_exposure(acquisition).await?;
         let mut free = Some(recognizer);
@@ -163,9 +190,9 @@ impl SeatWork {
             tokio::select! {
                 biased;
                 mut recognizer = &mut busy, if free.is_none() => {
-                    let (sighting, named) = recognizer.sighting();
+                    let sighting = recognizer.sighting();
                     self.face = sighting.face.ok();
-                    self.send(Event::Sighted(sighting, named));
+                    self.events.send(Event::Sighted(Box::new(sighting)));
                     recognizer.tracker.adjust_exposure(acquisition).await?;
                     free = Some(recognizer);
                 }
@@ -185,7 +212,7 @@ impl SeatWork {
                 last_seated = Instant::now();
             } else if last_seated.elapsed() > LIT_WHILE_EMPTY && !acquisition.showing().is_empty() {
                 acquisition.darken();
-                self.send(Event::Lit(false));
+                self.events.send(Event::Lit(false));
             }
         }
     }

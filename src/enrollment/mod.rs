@@ -13,12 +13,15 @@ mod review;
 #[cfg(test)]
 pub mod tests;
 mod verdict;
+mod visit;
 
+pub use duplicates::Found;
 pub use enroller::Enroller;
 pub use export::export;
-pub use import::{ImportStep, Imported, import};
+pub use import::{ImportError, ImportStep, ImportTally, Imported, import};
 pub use objections::DUPLICATE_STRICTNESS;
 pub use patience::Patience;
 pub use request::{Applicant, EnrollRequest, Override};
 pub use review::Effect;
 pub use verdict::Verdict;
+pub use visit::Visit;

@@ -11,6 +11,6 @@ pub mod tests;
 
 pub use checks::{Assessment, Check, Measurement, assess, sharpness};
 pub use encoding::Size;
-pub use export::export;
+pub use export::{ExportError, Exported, export};
 pub use framing::{of_face, of_head, pose_in, thumbnail};
 pub use lighting::evenest_mix;

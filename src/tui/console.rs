@@ -1,34 +1,35 @@
-//! Wiring the screens to a running booth and to the terminal.
+//! Joining the screens to a running booth and to the terminal.
 
 use std::sync::Arc;
 
-use ratatui::crossterm::event::KeyEvent;
-
+use super::app::App;
+use super::keyboard::Typed;
+use super::sim_controls::SimControls;
+use super::state::BoothState;
 use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
-use crate::booth::Booth;
+use crate::booth::{Booth, Options};
 use crate::capture::Setup;
 use crate::matching::SharedIndex;
-use crate::tui::app::App;
-use crate::tui::sim_controls::SimControls;
 
 /// Shows the booth until the operator quits or a signal comes, and leaves the dome dark.
 pub async fn run(
     setup: &Arc<Setup>,
     index: &SharedIndex,
     devices: Arc<dyn Devices>,
-    stage: Option<SimControls>,
+    options: Options,
+    simulator: Option<SimControls>,
 ) -> Result<(), TerminalError> {
     let mut terminal = Terminal::open()?;
-    let mut console = Console::open(setup, index, devices, stage);
+    let mut console = Console::open(setup, index, devices, options, simulator);
     let ended = loop {
         if let Err(error) = terminal.draw(|frame, painter| console.app.draw(frame, painter)) {
             break Err(error);
         }
         tokio::select! {
             biased;
-            input = terminal.input() => match input {
-                Input::Key(key) => console.press(key),
+            input = terminal.typed() => match input {
+                Input::Key(typed) => console.take(typed),
                 Input::Resized => {}
                 Input::Quit => break Ok(()),
             },
@@ -52,16 +53,18 @@ impl Console {
         setup: &Arc<Setup>,
         index: &SharedIndex,
         devices: Arc<dyn Devices>,
-        stage: Option<SimControls>,
+        options: Options,
+        simulator: Option<SimControls>,
     ) -> Self {
+        let state = BoothState::new(&setup.rig, index.booth_name(), options.clone());
         Self {
-            app: App::new(&setup.rig, index.booth_name(), stage),
-            booth: Booth::open(setup, index, devices),
+            app: App::new(state, simulator),
+            booth: Booth::open(setup, index, devices, options),
         }
     }
 
-    pub fn press(&mut self, key: KeyEvent) {
-        self.app.press(key);
+    pub fn take(&mut self, typed: Typed) {
+        self.app.take(typed);
         self.pass_on();
     }
 
@@ -75,12 +78,12 @@ impl Console {
         while let Ok(event) = self.booth.events.try_recv() {
             self.app.hear(event);
         }
-        self.app.shared.picture = self.booth.picture.borrow_and_update().clone();
+        self.app.state.picture = self.booth.picture.borrow_and_update().clone();
         self.pass_on();
     }
 
     fn pass_on(&mut self) {
-        for command in self.app.shared.outbox.drain(..) {
+        for command in self.app.state.outbox.drain(..) {
             self.booth.send(command);
         }
     }

@@ -98,6 +98,12 @@ pub fn pasted(text: &str) -> Typed {
     burst(keys.collect())
 }
 
+/// A burst from its first letter or digit on, since some scanners send a prefix.
+pub fn from_first_character(mut keys: Vec<KeyEvent>) -> Option<Vec<KeyEvent>> {
+    let first = text(&keys).chars().position(char::is_alphanumeric)?;
+    Some(keys.split_off(first))
+}
+
 pub fn is_control(key: KeyEvent, letter: char) -> bool {
     key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL)
 }

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use crate::rig::Direction;
 use crate::runtime::off_runtime;
 use crate::sim::heads::{Glasses, Head};
-use crate::sim::{Lamp, Plant, Seat, Simulator, Sitter};
+use crate::sim::{Lamp, Paper, Plant, Seat, Simulator, Sitter};
 use crate::tui::widgets::theme::{ACCENT, CAUTION, badge, key_help, panel};
 use crate::yale_b;
 
@@ -72,15 +72,15 @@ impl SimControls {
     /// Takes over a simulator that has the first of the cast seated. Needs the runtime.
     pub fn new(simulator: &Simulator, cast: Cast, seen: usize) -> Self {
         let (seat, mut wanted) = watch::channel(Seat::Empty);
-        let usher = simulator.clone();
-        // Sculpting a head takes a moment. One task does it, so that quick keys keep their order.
+        let seating = simulator.clone();
+        // Generating a head takes a moment. One task does it, so that quick keys keep their order.
         tokio::spawn(async move {
             while wanted.changed().await.is_ok() {
-                let (simulator, seat) = (usher.clone(), wanted.borrow_and_update().clone());
+                let (simulator, seat) = (seating.clone(), wanted.borrow_and_update().clone());
                 off_runtime(move || simulator.seat(seat)).await;
             }
         });
-        let mut stage = Self {
+        let mut controls = Self {
             simulator: simulator.clone(),
             cast,
             seen,
@@ -90,12 +90,21 @@ impl SimControls {
             is_shaded: false,
             menu: None,
         };
-        stage.shade(false);
-        stage
+        controls.shade(false);
+        controls
     }
 
-    /// The lamp is put out for an enrollment, as a real dome would be shaded.
-    pub fn shade(&mut self, is_shaded: bool) {
+    /// The lamp is put out for an enrollment, as a real dome would be shaded. With no dome it is
+    /// the only light, and is brought to the front.
+    pub fn change_screen(&mut self, is_enrolling: bool, no_dome: bool) {
+        self.menu = None;
+        if is_enrolling && no_dome {
+            self.lamp = [0.0, LAMP_STEP];
+        }
+        self.shade(is_enrolling && !no_dome);
+    }
+
+    fn shade(&mut self, is_shaded: bool) {
         self.is_shaded = is_shaded;
         let [right, up] = self.lamp.map(f32::to_radians);
         let toward = Vector3::new(right.sin() * up.cos(), up.sin(), right.cos() * up.cos());
@@ -114,7 +123,7 @@ impl SimControls {
             (Some(menu), KeyCode::Enter) => {
                 let chosen = choices().take(menu.selected().unwrap_or(0) + 1).last();
                 self.menu = None;
-                self.stage(chosen.map_or("", |(name, _)| name));
+                self.apply(chosen.map_or("", |(name, _)| name));
             }
             (Some(menu), KeyCode::Char(letter)) => {
                 let after = menu.selected().map_or(0, |row| row + 1);
@@ -148,7 +157,7 @@ impl SimControls {
         self.shade(self.is_shaded);
     }
 
-    fn stage(&mut self, choice: &str) {
+    fn apply(&mut self, choice: &str) {
         let (_, sitter) = self.cast.member(self.sitter);
         let dressed = |glasses, head_covering| match sitter.clone() {
             Sitter::Generated(head) => Sitter::Generated(Head {
@@ -159,7 +168,7 @@ impl SimControls {
             replayed => replayed,
         };
         let seat = match choice {
-            "print" => Seat::Print(sitter, crate::sim::Paper::MATTE),
+            "print" => Seat::Print(sitter, Paper::MATTE),
             "screen" => Seat::Screen(sitter),
             "glasses" => Seat::Person(dressed(Some(Glasses::Clear), false)),
             "glare" => Seat::Person(dressed(Some(Glasses::Glaring), false)),

@@ -9,3 +9,4 @@ mod program;
 mod recognition;
 mod records;
 mod support;
+mod terminal;

@@ -1,11 +1,15 @@
 //! The `booth` command, and what the commands that use the booth's flows have in common.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tokio::runtime::Runtime;
 
+use crate::atomic_file::create_private_folder;
+use crate::booth::{Options, Recordings};
 use crate::capture::Setup;
+use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
 use crate::matching::{Matcher, SharedIndex};
 use crate::models;
@@ -16,12 +20,19 @@ use crate::tui::{self, Cast, SimControls, Terminal};
 /// Open the operator's screen: recognize, enroll, and work with the records
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ninelight booth\n  ninelight booth --sim --gallery practice.db\n\n\
-    Without a terminal, use `enroll`, `identify`, `verify` and `gallery`."
+    after_help = "Examples:\n  ninelight booth\n  ninelight booth --no-dome\n  ninelight booth --sim\n\n\
+    The log is in ~/.local/state/ninelight. Without a terminal, use `enroll`, `identify`, `verify` and `gallery`."
 )]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    dome: DomeArgs,
 
-pub fn run(_: Args, globals: &Globals) -> Result<Exit> {
+    /// Keep each capture as the devices gave it, for `replay`, if the sitter agrees to that too
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+}
+
+pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Terminal::require()?;
     let setup = globals.setup()?;
     let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
@@ -31,13 +42,30 @@ pub fn run(_: Args, globals: &Globals) -> Result<Exit> {
     {
         return Err(error.into());
     }
+    let record = match args.record {
+        Some(folder) => {
+            create_private_folder(&folder)
+                .with_context(|| format!("cannot create {folder:?} for recordings"))?;
+            let rig = globals.rig_file()?;
+            Some(Recordings { folder, rig })
+        }
+        None => None,
+    };
+    let no_dome = args.dome.no_dome;
     on_runtime(async {
         let first = Seat::Person(Cast::Generated.member(0).1);
-        let connector = globals.connector(&setup.rig, first)?;
-        let stage = connector
+        let connector = globals.connector_for(args.dome, &setup.rig, first)?;
+        let controls = connector
             .simulator()
             .map(|simulator| SimControls::new(simulator, Cast::Generated, 1));
-        tui::run(&setup, &index, Arc::new(connector), stage).await?;
+        tui::run(
+            &setup,
+            &index,
+            Arc::new(connector),
+            Options { no_dome, record },
+            controls,
+        )
+        .await?;
         Ok(Exit::Done)
     })
 }

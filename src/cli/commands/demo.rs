@@ -84,10 +84,17 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     }
     connector.run_unwatched(demo.prepare())??;
     on_runtime(async {
-        let stage = connector
+        let controls = connector
             .simulator()
             .map(|simulator| SimControls::new(simulator, demo.cast.clone(), people));
-        tui::run(&demo.setup, &demo.index, Arc::new(connector), stage).await?;
+        tui::run(
+            &demo.setup,
+            &demo.index,
+            Arc::new(connector),
+            booth::Options::default(),
+            controls,
+        )
+        .await?;
         Ok(Exit::Done)
     })
 }

@@ -7,23 +7,20 @@ use ratatui::widgets::{Padding, Row, Table};
 
 use crate::tui::widgets::theme::{ACCENT, STRONG, panel};
 
-const BOOTH: [(&str, &str); 11] = [
+#[rustfmt::skip]
+const BOOTH: [(&str, &str); 13] = [
     ("Recognize", "Seat the person with their face in the oval."),
     ("", "In a dark room, l turns on one steady light."),
-    ("Enroll", "Press e or scan an id, and answer each question."),
+    ("Enroll", "Press e, scan an id or a license, or call the queue with c."),
     ("", "Enter starts the lights. Esc puts them out at once."),
-    ("Review", "Enter saves. A number retakes that light, r all."),
+    ("", "Then Enter saves. A number retakes that light, r all."),
     ("", "After two refusals, o overrides, with a reason."),
-    (
-        "Renew",
-        "Enroll under the same id. The face is checked first.",
-    ),
-    ("Records", "g opens the gallery: search, export a portrait,"),
+    ("Renew", "Enroll under the same id. The face is checked first."),
+    ("Cases", "A likely duplicate is kept as a case. r reviews the cases."),
+    ("Records", "g opens the gallery: search, history, mend a name, export,"),
     ("", "erase, import photos, back up, check the audit trail."),
-    (
-        "Trouble",
-        "A line at the top names the cause and the remedy.",
-    ),
+    ("", "d shows the day's figures."),
+    ("Trouble", "A line at the top names the cause and the remedy."),
     ("", "After an unplug, the booth reconnects by itself."),
 ];
 

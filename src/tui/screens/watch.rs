@@ -5,148 +5,164 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Cell, Padding, Paragraph, Row, Table, Wrap};
+use ratatui::widgets::{Padding, Paragraph, Row, Table, Wrap};
 
-use crate::booth::{Event, Mode, OnFile, RecordsCommand};
+use super::screen::{Prefill, Route, Screen};
+use crate::booth::{Event, GalleryCommand, GalleryStatus, Mode, OfficeCommand, OnFile};
 use crate::gallery::{Person, PersonId};
 use crate::matching::Decision;
-use crate::tui::app::Screen;
-use crate::tui::screens::form::Form;
-use crate::tui::screens::gallery::Browser;
-use crate::tui::shared::{Shared, enrolled_on, name_of};
+use crate::tui::keyboard::from_first_character;
+use crate::tui::license::License;
+use crate::tui::state::BoothState;
 use crate::tui::widgets::live;
 use crate::tui::widgets::painter::{Painter, Picture};
-use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, panel};
-
-const BAR_CELLS: usize = 10;
-/// The score that fills a bar, in thresholds.
-const FULL_BAR: f32 = 4.0;
+use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, Keys, QUIET, STRONG, badge, panel};
+use crate::tui::words::{date, name_in};
 
 #[derive(Default)]
-pub struct Watch {
+pub struct WatchScreen {
     /// Who is matched, and then their record once it has been fetched.
     matched: Option<PersonId>,
-    on_file: Option<OnFile>,
+    on_file: Option<Box<OnFile>>,
 }
 
-impl Watch {
-    pub const KEYS: [(&str, &str); 5] = [
-        ("e", "enroll (or scan an id)"),
-        ("g", "gallery"),
-        ("l", "steady light"),
-        ("?", "help"),
-        ("q", "quit"),
-    ];
-
-    pub fn press(&mut self, key: KeyEvent, shared: &mut Shared) -> Option<Screen> {
-        match key.code {
-            KeyCode::Char('e') => Some(Screen::Form(Form::new(String::new()))),
-            KeyCode::Char('g') => Some(Screen::Gallery(Browser::open(shared))),
-            KeyCode::Char('l') => {
-                shared.watch(Mode::Identify, !shared.is_lit);
-                None
-            }
-            // A scanner types the id at whatever is showing.
-            KeyCode::Char(first) if first.is_alphanumeric() => {
-                Some(Screen::Form(Form::new(first.into())))
-            }
-            _ => None,
-        }
+impl Screen for WatchScreen {
+    fn keys(&self, state: &BoothState) -> Keys {
+        let mut keys = vec![("e", "enroll"), ("c", "call next"), ("g", "gallery")];
+        keys.extend([("r", "review"), ("d", "day")]);
+        keys.extend((!state.options.no_dome).then_some(("l", "light")));
+        keys.extend([("?", "help"), ("q", "quit")]);
+        keys
     }
 
-    pub fn hear(&mut self, event: Event, shared: &mut Shared) {
+    fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
+        match key.code {
+            KeyCode::Char('e') => return Some(Route::Form(Prefill::Keys(Vec::new()))),
+            KeyCode::Char('g') => return Some(Route::Gallery(String::new())),
+            KeyCode::Char('r') => return Some(Route::Cases),
+            KeyCode::Char('d') => return Some(Route::Report),
+            KeyCode::Char('q') => return Some(Route::Quit),
+            KeyCode::Char('c') => state.send(OfficeCommand::CallNext),
+            KeyCode::Char('l') => state.watch(Mode::Identify, !state.is_lit),
+            KeyCode::Esc if state.is_lit => state.watch(Mode::Identify, false),
+            // Any other letter starts an id.
+            KeyCode::Char(_) => return self.paste(vec![key], state),
+            _ => {}
+        }
+        None
+    }
+
+    fn paste(&mut self, keys: Vec<KeyEvent>, _: &mut BoothState) -> Option<Route> {
+        Some(Route::Form(Prefill::Keys(from_first_character(keys)?)))
+    }
+
+    fn scan(&mut self, license: License, _: &mut BoothState) -> Option<Route> {
+        Some(Route::Form(Prefill::License(license)))
+    }
+
+    fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route> {
         match event {
-            Event::Sighted(sighting, _) => {
-                let matched = sighting
-                    .recognition
-                    .and_then(|found| found.matched().cloned());
-                if matched != self.matched {
-                    if let Some(id) = &matched {
-                        shared.records(RecordsCommand::LookUp(id.clone()));
-                    }
-                    (self.matched, self.on_file) = (matched, None);
-                }
-            }
+            Event::Called(Some(ticket)) => return Some(Route::Form(Prefill::Called(ticket))),
+            Event::Called(None) => state.notice = Some("No one is waiting in the queue.".into()),
             Event::LookedUp(id, on_file) if Some(&id) == self.matched.as_ref() => {
-                self.on_file = on_file
+                self.on_file = on_file;
             }
             _ => {}
         }
+        let matched = state.recognition().and_then(|found| found.matched());
+        if matched != self.matched.as_ref() {
+            (self.matched, self.on_file) = (matched.cloned(), None);
+            self.reload(state);
+        }
+        None
     }
 
-    pub fn draw(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, shared: &Shared) {
-        let area = live::beside(frame, area, painter, shared);
-        let [who, candidates, log] = area.layout(&Layout::vertical([
-            Constraint::Length((area.height * 9 / 20).max(7)),
-            Constraint::Length(5),
+    fn reload(&mut self, state: &mut BoothState) {
+        if let Some(id) = &self.matched {
+            state.send(GalleryCommand::LookUp(id.clone()));
+        }
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, painter: &mut Painter, state: &BoothState) {
+        let area = live::beside(frame, area, painter, state);
+        let [who, candidates, journal] = area.layout(&Layout::vertical([
+            Constraint::Length((area.height * 2 / 5).max(7)),
+            Constraint::Length(6),
             Constraint::Fill(1),
         ]));
-        self.draw_decision(frame, who, painter, shared);
-        draw_candidates(frame, candidates, shared);
-        let entries = shared.log.iter().map(|entry| {
-            let time = Span::styled(entry.time.strftime("%H:%M ").to_string(), QUIET);
-            Line::from_iter([time, Span::styled(&entry.text, entry.style)])
-        });
-        let block = panel("At this booth").padding(Padding::horizontal(1));
-        let entries = Paragraph::new(Vec::from_iter(entries)).wrap(Wrap { trim: true });
-        frame.render_widget(entries.block(block), log);
+        self.draw_decision(frame, who, painter, state);
+        draw_candidates(frame, candidates, state);
+        draw_journal(frame, journal, state);
     }
 
-    fn draw_decision(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, shared: &Shared) {
+    fn is_at_the_dome(&self) -> bool {
+        true
+    }
+}
+
+impl WatchScreen {
+    fn draw_decision(
+        &self,
+        frame: &mut Frame,
+        area: Rect,
+        painter: &mut Painter,
+        state: &BoothState,
+    ) {
         let block = panel("In the seat").padding(Padding::horizontal(1));
         let mut words = block.inner(area);
         frame.render_widget(block, area);
-        let (style, verdict, lines) = decision(shared);
-        if let Some(portrait) = self
-            .on_file
-            .as_ref()
-            .and_then(|file| file.portrait.as_ref())
-        {
+        let (style, verdict, lines) = decision(state);
+        if let Some(portrait) = (self.on_file.as_ref()).and_then(|file| file.portrait.as_ref()) {
             let width = Constraint::Length((words.height * 14 / 9 + 1).min(words.width / 2));
             let [left, right] = words.layout(&Layout::horizontal([Constraint::Fill(1), width]));
             painter.paint(&Picture::new(portrait), right, frame.buffer_mut());
             words = left;
         }
-        let mut text = vec![
-            Span::styled(format!("  {verdict}  "), badge(style)).into(),
-            Line::default(),
-        ];
-        text.extend(lines);
+        let label = Span::styled(format!("  {verdict}  "), badge(style));
+        let text = Vec::from_iter([label.into(), Line::default()].into_iter().chain(lines));
         frame.render_widget(Paragraph::new(text).wrap(Wrap { trim: false }), words);
     }
 }
 
-fn decision(shared: &Shared) -> (Style, &'static str, Vec<Line<'_>>) {
-    let plain = |style, verdict, advice: &'static str| (style, verdict, vec![Line::raw(advice)]);
-    if let Some(Err(_)) = shared.devices {
+fn decision(state: &BoothState) -> (Style, &'static str, Vec<Line<'_>>) {
+    let plain = |style, verdict, advice: &str| (style, verdict, vec![Line::raw(advice.to_owned())]);
+    let hint = |text| if state.options.no_dome { "" } else { text };
+    if let Some(Err(_)) = state.devices {
         return plain(BAD, "PAUSED", "See the top line. The gallery still works.");
     }
-    if shared.sighting.face.is_err() {
-        return plain(
-            QUIET,
-            "NO ONE",
-            "Seat the next person. If the picture is too dark, press l.",
-        );
+    match state.gallery {
+        GalleryStatus::Ready(_) => {}
+        GalleryStatus::Opening => return plain(ACCENT, "WAIT", "The gallery is opening."),
+        GalleryStatus::Rebuilding { done, total } => {
+            let advice = format!(
+                "Updating the records for this version: {done} of {total}. This happens once."
+            );
+            return plain(ACCENT, "WAIT", &advice);
+        }
+        GalleryStatus::Stalled | GalleryStatus::Failed(_) => {
+            return plain(
+                BAD,
+                "NO GALLERY",
+                "No one can be recognized until the gallery is back.",
+            );
+        }
     }
-    if let Some(Err(_)) = shared.enrolled {
-        return plain(
-            BAD,
-            "NO GALLERY",
-            "No one can be recognized until the gallery is back.",
-        );
+    if state.sighting.face.is_err() {
+        let dark = hint(" If the picture is too dark, press l.");
+        return plain(QUIET, "NO ONE", &format!("Seat the next person.{dark}"));
     }
-    let Some(found) = &shared.sighting.recognition else {
+    let Some(found) = state.recognition() else {
         return plain(ACCENT, "LOOKING", "");
     };
     match (
         found.decision,
-        found.matched().and_then(|id| named(shared, id)),
+        found.matched().and_then(|id| named(state, id)),
     ) {
         (Decision::Match, Some(person)) => {
             let lines = [
-                Line::styled(name_of(person), STRONG),
+                Line::styled(name_in(&person.details), STRONG),
                 Line::raw(person.id.as_str()),
-                Line::styled(format!("enrolled {}", enrolled_on(person)), QUIET),
+                Line::styled(format!("enrolled {}", date(person.details.enrolled)), QUIET),
             ];
             (GOOD, "MATCH", lines.into())
         }
@@ -156,57 +172,72 @@ fn decision(shared: &Shared) -> (Style, &'static str, Vec<Line<'_>>) {
             "AMBIGUOUS",
             "More than one record fits. Ask for a document.",
         ),
-        (Decision::Unknown, _) => plain(
-            CAUTION,
-            "UNKNOWN",
-            "No record fits. Press l to try under the steady light, or e to enroll.",
-        ),
+        (Decision::Unknown, _) => {
+            let light = hint(", or l to try under the steady light");
+            plain(
+                CAUTION,
+                "UNKNOWN",
+                &format!("No record fits. Press e to enroll{light}."),
+            )
+        }
     }
 }
 
-fn named<'a>(shared: &'a Shared, id: &PersonId) -> Option<&'a Person> {
-    shared.named.iter().find(|person| person.id == *id)
+fn named<'a>(state: &'a BoothState, id: &PersonId) -> Option<&'a Person> {
+    (state.sighting.named.iter()).find(|person| person.id == *id)
 }
 
-fn draw_candidates(frame: &mut Frame, area: Rect, shared: &Shared) {
-    let mut block = panel("Candidates").padding(Padding::horizontal(1));
-    let Some(found) = &shared.sighting.recognition else {
+fn draw_candidates(frame: &mut Frame, area: Rect, state: &BoothState) {
+    let block = panel("Candidates").padding(Padding::horizontal(1));
+    let Some(found) = state
+        .recognition()
+        .filter(|found| !found.candidates.is_empty())
+    else {
         return frame.render_widget(block, area);
     };
-    if !found.candidates.is_empty() {
-        let needed = format!(" a match needs {:.2} ", found.threshold);
-        block = block.title(Line::styled(needed, QUIET).right_aligned());
-    }
+    let needed = format!(" a match needs {:.2} ", found.threshold);
+    let block = block.title(Line::styled(needed, QUIET).right_aligned());
     let rows = found.candidates.iter().filter_map(|candidate| {
-        let person = named(shared, &candidate.key)?;
-        let (score, style) = (
-            candidate.score.max(0.0),
-            if candidate.score >= found.threshold {
-                GOOD
-            } else {
-                Style::new()
-            },
-        );
-        let filled = ((score / (FULL_BAR * found.threshold) * BAR_CELLS as f32).round() as usize)
-            .min(BAR_CELLS);
-        let bar = [
-            Span::styled("━".repeat(filled), style),
-            Span::styled("─".repeat(BAR_CELLS - filled), QUIET),
-        ];
+        let person = named(state, &candidate.key)?;
+        let passes = candidate.score >= found.threshold;
         let who = [
             Span::raw(person.id.as_str()),
-            Span::styled(format!(" {}", name_of(person)), QUIET),
+            Span::styled(format!(" {}", name_in(&person.details)), QUIET),
         ];
+        let score = figure(Some(candidate.score)).style(if passes { GOOD } else { Style::new() });
+        let (looks, shape) = (candidate.parts.embedding, candidate.parts.subspace);
         Some(Row::new([
-            Cell::new(Line::from_iter(who)),
-            Cell::new(Line::from_iter(bar)),
-            Cell::new(format!("{score:.2}")).style(style),
+            Line::from_iter(who),
+            figure(looks),
+            figure(shape),
+            score,
         ]))
     });
-    let widths = [
-        Constraint::Fill(1),
-        Constraint::Length(BAR_CELLS as u16),
-        Constraint::Length(4),
+    let header = ["", "looks", "shape", "score"].map(|title| Line::raw(title).right_aligned());
+    let widths = [Constraint::Fill(1)]
+        .into_iter()
+        .chain([Constraint::Length(5); 3]);
+    let table = Table::new(rows, widths).header(Row::new(header).style(QUIET));
+    frame.render_widget(table.block(block), area);
+}
+
+fn figure(score: Option<f32>) -> Line<'static> {
+    Line::raw(score.map_or("-".into(), |score| format!("{:.2}", score.max(0.0)))).right_aligned()
+}
+
+fn draw_journal(frame: &mut Frame, area: Rect, state: &BoothState) {
+    let mut block = panel("At this booth").padding(Padding::horizontal(1));
+    let counts = [
+        (state.office.waiting, "in the queue"),
+        (state.office.open_cases, "to review"),
     ];
-    frame.render_widget(Table::new(rows, widths).block(block), area);
+    for (count, what) in counts.into_iter().filter(|(count, _)| *count > 0) {
+        block = block.title_bottom(Line::styled(format!(" {count} {what} "), badge(ACCENT)));
+    }
+    let entries = state.journal.iter().map(|entry| {
+        let time = Span::styled(entry.time.strftime("%H:%M ").to_string(), QUIET);
+        Line::from_iter([time, Span::styled(&entry.text, entry.style)])
+    });
+    let entries = Paragraph::new(Vec::from_iter(entries)).wrap(Wrap { trim: true });
+    frame.render_widget(entries.block(block), area);
 }

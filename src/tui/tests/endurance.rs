@@ -6,7 +6,7 @@ use crate::sim::heads::Head;
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs half a minute"]
-async fn a_day_at_the_counter() {
+async fn a_day_at_the_booth() {
     let mut operator = Operator::new();
     // Any run of seeds is spread evenly over the skin tones.
     for number in 1..=20 {
@@ -23,7 +23,7 @@ async fn a_day_at_the_counter() {
             1 => {
                 operator.plant("blink@9");
                 operator.sweeps("Blinked during light 9").await;
-                operator.sees("Every check passed").await;
+                operator.sees("Enter saves").await;
             }
             5 => {
                 operator.plant("shift@8");
@@ -51,9 +51,9 @@ async fn a_day_at_the_counter() {
     operator.signs_up("X1", "", "yy").await;
     operator.sweeps("Enter save").await;
     operator.types("\n");
-    let pair = operator.sees("LIKELY DUPLICATE").await;
+    let pair = operator.sees("Applicant 4").await;
     assert!(
-        pair.contains("Now: X1") && pair.contains("Applicant 4"),
+        pair.contains("Now: X1") && pair.contains("LIKELY DUPLICATE"),
         "{pair}"
     );
     operator.types("\x1b");

@@ -2,7 +2,10 @@
 
 mod endurance;
 mod enrolling;
+mod office;
+mod postgres_server;
 mod records;
+mod scanning;
 mod trouble;
 
 use std::sync::Arc;
@@ -13,6 +16,8 @@ use ratatui::crossterm::event::KeyCode;
 use tokio::time::{Instant, timeout_at};
 
 use super::console::Console;
+use super::keyboard::{self, Typed};
+use crate::booth::Options;
 use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
 use crate::gallery::{Address, Details, Gallery};
@@ -20,6 +25,12 @@ use crate::matching::SharedIndex;
 use crate::sim::{Seat, Simulator};
 use crate::tui::sim_controls::{Cast, SimControls};
 use crate::tui::widgets::painter::Painter;
+
+fn practice() -> Address {
+    let mut address = Address::throwaway().unwrap();
+    address.simulated = true;
+    address
+}
 
 /// Someone at an 80x24 terminal without color.
 struct Operator {
@@ -30,7 +41,7 @@ struct Operator {
 
 impl Operator {
     fn new() -> Self {
-        Self::at(Address::throwaway().unwrap())
+        Self::at(practice())
     }
 
     fn at(address: Address) -> Self {
@@ -39,24 +50,38 @@ impl Operator {
             Simulator::new(&setup.rig),
             SharedIndex::new(address, &setup.matcher),
         );
-        let stage = SimControls::new(&simulator, Cast::Generated, 1);
+        let controls = SimControls::new(&simulator, Cast::Generated, 1);
         Self {
-            console: Console::open(&setup, &index, Arc::new(simulator.clone()), Some(stage)),
+            console: Console::open(
+                &setup,
+                &index,
+                Arc::new(simulator.clone()),
+                Options::default(),
+                Some(controls),
+            ),
             gallery: index.gallery(),
             simulator,
         }
     }
 
-    /// A new line is Enter, and an escape is Esc.
+    /// At a person's pace. A new line is Enter, and an escape is Esc.
     fn types(&mut self, keys: &str) {
-        for key in keys.chars() {
-            let code = match key {
-                '\n' => KeyCode::Enter,
-                '\x1b' => KeyCode::Esc,
-                letter => KeyCode::Char(letter),
-            };
-            self.console.press(code.into());
+        self.sends(keys, 400);
+    }
+
+    /// At a scanner's pace.
+    fn scans(&mut self, keys: &str) {
+        self.sends(keys, 2);
+    }
+
+    fn sends(&mut self, keys: &str, milliseconds_apart: u64) {
+        for typed in keyboard::tests::filtered(&keys.replace('\n', "\r"), milliseconds_apart) {
+            self.console.take(typed);
         }
+    }
+
+    fn presses(&mut self, key: KeyCode) {
+        self.console.take(Typed::Key(key.into()));
     }
 
     fn screen_at(&mut self, width: u16, height: u16) -> String {
@@ -121,6 +146,11 @@ impl Operator {
 
     fn is_dark(&self) -> bool {
         self.simulator.board().lit_at(Instant::now()) == Lights::NONE
+    }
+
+    fn never_lit(&self) -> bool {
+        let changes = self.simulator.board().changes();
+        changes.iter().all(|(_, lit)| *lit == Lights::NONE)
     }
 
     fn record(&mut self, id: &str) -> Option<Details> {

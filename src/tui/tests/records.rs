@@ -25,20 +25,29 @@ async fn records_are_imported_found_exported_backed_up_checked_and_erased() {
     operator.types("/p2\n");
     assert!(!operator.sees("1 found").await.contains("P1"));
 
-    let clear = ratatui::crossterm::event::KeyEvent::new(
-        KeyCode::Char('u'),
-        ratatui::crossterm::event::KeyModifiers::CONTROL,
-    );
-    for (key, file, done) in [("p", "out.jpg", "Wrote"), ("b", "copy.backup", "Backed up")] {
+    for (key, file, done) in [
+        ("p", "out.jpg", "Wrote"),
+        ("e", "all", "not encrypted"),
+        ("b", "copy.backup", "Backed up"),
+    ] {
         operator.types(key);
-        operator.console.press(clear);
-        operator.types(&format!("{}\n", path(file)));
+        // Ctrl-U clears the suggestion.
+        operator.types(&format!("\x15{}\n", path(file)));
         operator.sees(done).await;
         operator.types("\n");
     }
     let (width, height) = image::image_dimensions(path("out.jpg")).unwrap();
     assert_eq!(width * 45, height * 35);
     assert!(std::fs::exists(path("copy.backup")).unwrap());
+    assert!(std::fs::read_dir(path("all")).unwrap().count() > 1);
+
+    operator.types("nAda Obi\n");
+    operator.sees("Mended the name of P2").await;
+    assert_eq!(
+        operator.record("P2").unwrap().name.unwrap().as_str(),
+        "Ada Obi"
+    );
+    operator.types("\n");
 
     operator.types("xy\n");
     operator.sees("Type yes, or press Esc").await;
@@ -51,7 +60,7 @@ async fn records_are_imported_found_exported_backed_up_checked_and_erased() {
 
 #[tokio::test(start_paused = true)]
 async fn another_booths_enrollment_and_erasure_take_effect_within_two_seconds() {
-    let address = Address::throwaway().unwrap();
+    let address = practice();
     let mut here = Operator::at(address.clone());
     here.simulator.seat(person(1));
     let mut there = Operator::at(address);
@@ -61,4 +70,18 @@ async fn another_booths_enrollment_and_erasure_take_effect_within_two_seconds() 
     here.sees_within("MATCH", soon).await;
     there.gallery.erase(&"A".parse().unwrap()).unwrap();
     assert!(!here.sees_within("UNKNOWN", soon).await.contains("Someone"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_list_longer_than_one_fetch_scrolls_to_its_end() {
+    let mut operator = Operator::new();
+    let records =
+        Vec::from_iter((1..=600).map(|n| crate::gallery::tests::record(&format!("N{n}"))));
+    operator.gallery.save_batch(&records).unwrap();
+    operator.types("g");
+    operator.sees("N600, ").await;
+    (0..30).for_each(|_| operator.presses(KeyCode::PageDown));
+    operator.sees("N300, ").await;
+    operator.presses(KeyCode::End);
+    assert!(operator.sees("N1, ").await.contains("600 found"));
 }

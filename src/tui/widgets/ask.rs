@@ -9,8 +9,8 @@ use ratatui::widgets::{Padding, Paragraph, Wrap};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use crate::tui::shared::sentence;
 use crate::tui::widgets::theme::{ACCENT, BAD, panel};
+use crate::tui::words::sentence;
 
 /// A line of text being edited.
 #[derive(Default)]
@@ -88,6 +88,18 @@ impl Ask {
                 self.objection.clear();
                 Reply::Pending
             }
+        }
+    }
+
+    /// Takes a burst as text, up to its first line end. Confirming takes a key of its own, or a
+    /// stray scan could erase a record or override a check.
+    pub fn paste(&mut self, keys: Vec<KeyEvent>) {
+        self.objection.clear();
+        for key in keys {
+            if key.code == KeyCode::Enter {
+                return self.object("now press Enter to confirm");
+            }
+            self.field.press(key);
         }
     }
 

@@ -5,4 +5,5 @@ pub mod chrome;
 pub mod dome_map;
 pub mod live;
 pub mod painter;
+pub mod record;
 pub mod theme;

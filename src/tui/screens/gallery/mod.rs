@@ -1,251 +1,216 @@
-//! The gallery screen: finding a record, and everything that can be done with the records.
+//! The gallery screen: finding a record, and the work that can be done on the records.
 
-mod job;
-mod panels;
+mod questions;
+mod view;
 
-use std::path::PathBuf;
-
+use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
-use ratatui::widgets::TableState;
+use ratatui::layout::Rect;
 
-use crate::booth::{Event, OnFile, RecordsCommand};
+use super::job::JobPanel;
+use super::screen::{Route, Screen};
+use crate::booth::{Event, GalleryCommand, Job, OnFile, Search};
 use crate::gallery::{Person, PersonId};
-use crate::tui::app::Screen;
-use crate::tui::shared::{Shared, name_of};
-use crate::tui::widgets::ask::{Ask, Field, Reply};
-use job::Job;
+use crate::tui::keyboard::from_first_character;
+use crate::tui::license::License;
+use crate::tui::state::BoothState;
+use crate::tui::widgets::ask::Field;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::Keys;
 
-const PAGE: isize = 10;
+/// Only so many people around the chosen row are fetched, however large the gallery is. More are
+/// fetched when the chosen row comes within a quarter of that from either end.
+const FETCHED: usize = 240;
+const PAGE_STEP: isize = 10;
 
-enum Purpose {
-    Erase(PersonId),
-    Export(PersonId),
-    Import,
-    Backup,
-}
-
-enum Focus {
-    Browsing,
-    Searching,
-    Asking(Purpose, Ask),
-    Working(Job),
-}
-
-pub struct Browser {
-    mode: Focus,
+pub struct GalleryScreen {
+    is_searching: bool,
     query: Field,
+    /// The search that was last sent. Answers to any other are out of date.
+    asked: Search,
+    /// The people fetched, the row of the first of them, and how many match in all.
     people: Vec<Person>,
-    /// How many match, which may be more than are listed. `None` until known.
+    offset: usize,
+    /// Those among the fetched whose details cannot be read.
+    damaged: Vec<PersonId>,
     total: Option<usize>,
-    table: TableState,
-    shown: Option<OnFile>,
+    /// Among all who match: the chosen row, and the first on screen.
+    row: usize,
+    top: usize,
+    shown: Option<Box<OnFile>>,
 }
 
-impl Browser {
-    pub fn open(shared: &mut Shared) -> Box<Self> {
-        shared.watch(crate::booth::Mode::Track, false);
-        shared.records(RecordsCommand::Search(String::new()));
-        Box::new(Self {
-            mode: Focus::Browsing,
-            query: Field::default(),
+impl GalleryScreen {
+    pub fn new(words: String) -> Self {
+        Self {
+            is_searching: false,
+            query: Field::new(words),
+            asked: Search::default(),
             people: Vec::new(),
+            offset: 0,
+            damaged: Vec::new(),
             total: None,
-            table: TableState::new(),
+            row: 0,
+            top: 0,
             shown: None,
-        })
+        }
     }
 
-    pub fn is_typing(&self) -> bool {
-        matches!(self.mode, Focus::Searching | Focus::Asking(..))
+    fn chosen(&self) -> Option<&Person> {
+        self.people.get(self.row.checked_sub(self.offset)?)
     }
 
-    pub fn keys(&self) -> Vec<(&'static str, &'static str)> {
-        match &self.mode {
-            Focus::Browsing => vec![
+    fn search_for(&mut self, words: String, is_searching: bool, state: &mut BoothState) {
+        (self.query, self.is_searching) = (Field::new(words), is_searching);
+        self.follow_query(state);
+    }
+
+    fn edit(&mut self, key: KeyEvent) {
+        match key.code {
+            KeyCode::Enter => self.is_searching = false,
+            _ => drop(self.query.press(key)),
+        }
+    }
+
+    /// No one is chosen until the answer comes, so that a key cannot act on the last list's record.
+    fn follow_query(&mut self, state: &mut BoothState) {
+        if self.query.text() != self.asked.words {
+            (self.row, self.total, self.shown) = (0, None, None);
+            self.reload(state);
+        }
+    }
+
+    fn step(&mut self, rows: isize, state: &mut BoothState) {
+        let Some(total) = self.total else { return };
+        self.row = (self.row.saturating_add_signed(rows)).min(total.saturating_sub(1));
+        if self.wanted_offset().abs_diff(self.asked.offset) > FETCHED / 4 {
+            self.reload(state);
+        }
+        let chosen = self.chosen().cloned();
+        if self.shown.as_ref().map(|file| &file.person) != chosen.as_ref() {
+            self.shown = chosen.map(|person| {
+                state.send(GalleryCommand::LookUp(person.id.clone()));
+                let portrait = None;
+                Box::new(OnFile { person, portrait })
+            });
+        }
+    }
+
+    fn wanted_offset(&self) -> usize {
+        self.row.saturating_sub(FETCHED / 2)
+    }
+
+    fn command(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
+        let person = self.shown.as_ref().map(|file| &file.person);
+        let job = match key.code {
+            KeyCode::Esc | KeyCode::Char('q' | 'g') => return Some(Route::Home),
+            KeyCode::Char('h') => return Some(Route::History(person?.id.clone())),
+            KeyCode::Char('n') => questions::rename(person?),
+            KeyCode::Char('p') => questions::export_portrait(person?),
+            KeyCode::Char('e') => questions::export_all(person?),
+            KeyCode::Char('x') => questions::erase(person?),
+            KeyCode::Char('i') => questions::import(),
+            KeyCode::Char('b') => questions::back_up(),
+            KeyCode::Char('a') => JobPanel::start("Check the audit trail", Job::CheckAudit, state),
+            KeyCode::Char('/') => {
+                self.search_for(String::new(), true, state);
+                return None;
+            }
+            // Any other letter starts a search.
+            KeyCode::Char(_) => return self.paste(vec![key], state),
+            _ => return None,
+        };
+        Some(Route::Job(job))
+    }
+}
+
+impl Screen for GalleryScreen {
+    fn keys(&self, _: &BoothState) -> Keys {
+        match self.is_searching {
+            true => vec![("↑↓", "choose"), ("Enter", "done"), ("Esc", "clear")],
+            false => vec![
                 ("/", "search"),
+                ("h", "history"),
+                ("n", "mend name"),
                 ("p", "portrait"),
+                ("e", "export all"),
                 ("x", "erase"),
                 ("i", "import"),
                 ("b", "back up"),
                 ("a", "audit"),
                 ("Esc", "back"),
             ],
-            Focus::Searching => vec![("↑↓", "choose"), ("Enter", "done"), ("Esc", "clear")],
-            Focus::Asking(..) => Ask::KEYS.into(),
-            Focus::Working(job) => job.keys(),
         }
     }
 
-    fn selected(&self) -> Option<&Person> {
-        self.people.get(self.table.selected()?)
-    }
-
-    pub fn press(&mut self, key: KeyEvent, shared: &mut Shared) -> Option<Screen> {
-        use KeyCode::{Char, Down, Enter, Esc, PageDown, PageUp, Up};
-        match (&mut self.mode, key.code) {
-            (Focus::Working(job), _) => {
-                if job.press(key, shared) {
-                    self.mode = Focus::Browsing;
-                }
+    fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
+        match (key.code, self.is_searching) {
+            (KeyCode::Up, _) => self.step(-1, state),
+            (KeyCode::Down, _) => self.step(1, state),
+            (KeyCode::PageUp, _) => self.step(-PAGE_STEP, state),
+            (KeyCode::PageDown, _) => self.step(PAGE_STEP, state),
+            (KeyCode::Home, false) => self.step(isize::MIN, state),
+            (KeyCode::End, false) => self.step(isize::MAX, state),
+            (KeyCode::Esc, true) => self.search_for(String::new(), false, state),
+            (_, true) => {
+                self.edit(key);
+                self.follow_query(state);
             }
-            (Focus::Asking(purpose, ask), _) => match ask.press(key) {
-                Reply::Pending => {}
-                Reply::Cancelled => self.mode = Focus::Browsing,
-                Reply::Text(text) => match purpose.command(text) {
-                    Ok(command) => self.mode = Focus::Working(Job::start(command, shared)),
-                    Err(objection) => ask.object(objection),
-                },
-            },
-            (_, Up) => self.step(-1, shared),
-            (_, Down) => self.step(1, shared),
-            (_, PageUp) => self.step(-PAGE, shared),
-            (_, PageDown) => self.step(PAGE, shared),
-            (Focus::Searching, Enter) => self.mode = Focus::Browsing,
-            (Focus::Searching, Esc) => self.search_for(String::new(), Focus::Browsing, shared),
-            (Focus::Searching, _) => {
-                if self.query.press(key) {
-                    self.search(shared);
-                }
-            }
-            (Focus::Browsing, Esc | Char('q' | 'g')) => return Some(Screen::home(shared)),
-            (Focus::Browsing, Char('/')) => {
-                self.search_for(String::new(), Focus::Searching, shared)
-            }
-            (Focus::Browsing, Char('a')) => {
-                self.mode = Focus::Working(Job::start(RecordsCommand::CheckAudit, shared))
-            }
-            (Focus::Browsing, Char(letter @ ('x' | 'p' | 'i' | 'b'))) => {
-                self.mode = self.question(letter)?
-            }
-            // A scanner types the id at whatever is showing.
-            (Focus::Browsing, Char(first)) if first.is_alphanumeric() => {
-                self.search_for(first.into(), Focus::Searching, shared);
-            }
-            (Focus::Browsing, _) => {}
+            (_, false) => return self.command(key, state),
         }
         None
     }
 
-    fn question(&self, letter: char) -> Option<Focus> {
-        let (purpose, title, question, suggestion) = match (letter, self.selected()) {
-            ('x', Some(person)) => (
-                Purpose::Erase(person.id.clone()),
-                "Erase",
-                format!("Type yes to erase for good the pictures and name of {}, {}.", person.id, name_of(person)),
-                String::new(),
-            ),
-            ('p', Some(person)) => (
-                Purpose::Export(person.id.clone()),
-                "Export the portrait",
-                "To which file? End its name in .jpg or .png.".into(),
-                format!("portrait-{}.jpg", person.id.as_str().replace(|c: char| !c.is_alphanumeric(), "-")),
-            ),
-            ('i', _) => (
-                Purpose::Import,
-                "Import photos",
-                "From which folder? Each photo's file name becomes its id. Go on only if everyone in it has consented.".into(),
-                String::new(),
-            ),
-            ('b', _) => (
-                Purpose::Backup,
-                "Back up",
-                "To which new file?".into(),
-                jiff::ZonedDateTime::now().strftime("gallery-%Y-%m-%d-%H%M.backup").to_string(),
-            ),
-            _ => return None,
-        };
-        Some(Focus::Asking(
-            purpose,
-            Ask::new(title, question, suggestion),
-        ))
-    }
-
-    fn search_for(&mut self, text: String, mode: Focus, shared: &mut Shared) {
-        (self.query, self.mode) = (Field::new(text), mode);
-        self.search(shared);
-    }
-
-    fn search(&self, shared: &mut Shared) {
-        shared.records(RecordsCommand::Search(self.query.text().to_owned()));
-    }
-
-    fn step(&mut self, rows: isize, shared: &mut Shared) {
-        let row = self
-            .table
-            .selected()
-            .unwrap_or(0)
-            .saturating_add_signed(rows);
-        self.table
-            .select(self.people.len().checked_sub(1).map(|last| row.min(last)));
-        let selected = self.selected().cloned();
-        if self.shown.as_ref().map(|file| &file.person) != selected.as_ref() {
-            self.shown = selected.map(|person| {
-                shared.records(RecordsCommand::LookUp(person.id.clone()));
-                OnFile {
-                    person,
-                    portrait: None,
-                }
-            });
+    fn paste(&mut self, mut keys: Vec<KeyEvent>, state: &mut BoothState) -> Option<Route> {
+        if !self.is_searching {
+            keys = from_first_character(keys)?;
+            (self.query, self.is_searching) = (Field::default(), true);
         }
+        for key in keys {
+            if self.is_searching {
+                self.edit(key);
+            }
+        }
+        self.follow_query(state);
+        None
     }
 
-    pub fn hear(&mut self, event: Event, shared: &mut Shared) {
-        match (&mut self.mode, event) {
-            (
-                _,
-                Event::Found {
-                    query,
-                    people,
-                    total,
-                },
-            ) if query == self.query.text() => {
-                let kept = self
-                    .selected()
-                    .and_then(|old| people.iter().position(|new| new.id == old.id));
-                self.table.select(kept);
-                (self.people, self.total) = (people, Some(total));
-                self.step(0, shared);
+    fn scan(&mut self, license: License, state: &mut BoothState) -> Option<Route> {
+        self.search_for(license.id, false, state);
+        None
+    }
+
+    fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route> {
+        let shown = self.shown.as_ref().map(|file| &file.person.id);
+        match event {
+            Event::Found(search, page) if search == self.asked => {
+                // Another booth's enrollment moves the rows. The chosen person stays chosen.
+                let kept = page.people.iter().position(|p| Some(&p.id) == shown);
+                self.row = kept.map_or(self.row, |at| search.offset + at);
+                (self.people, self.offset) = (page.people, search.offset);
+                (self.total, self.damaged) = (Some(page.total), page.damaged);
+                self.step(0, state);
             }
-            (_, Event::LookedUp(id, on_file))
-                if self.shown.as_ref().is_some_and(|file| file.person.id == id) =>
-            {
-                self.shown = on_file;
-            }
-            (Focus::Working(job), Event::Importing(step)) => job.advance(step),
-            (Focus::Working(job), Event::Finished(outcome)) => {
-                job.finish(outcome, shared);
-                self.search(shared);
-            }
-            (Focus::Working(job), _) if job.is_running() => {}
-            (_, Event::Gallery(Ok(_))) => self.search(shared),
-            (Focus::Browsing | Focus::Searching, Event::Unreadable(why)) => {
-                self.mode = Focus::Working(Job::failed(why))
-            }
+            Event::LookedUp(id, on_file) if Some(&id) == shown => self.shown = on_file,
             _ => {}
         }
+        None
     }
-}
 
-impl Purpose {
-    fn command(&self, answer: &str) -> Result<RecordsCommand, &'static str> {
-        Ok(match self {
-            Self::Erase(id) if answer.eq_ignore_ascii_case("yes") => {
-                RecordsCommand::Erase(id.clone())
-            }
-            Self::Erase(_) => return Err("type yes, or press Esc"),
-            _ if answer.is_empty() => return Err("type a name, or press Esc"),
-            Self::Export(id) => RecordsCommand::ExportPortrait(id.clone(), typed_path(answer)),
-            Self::Import => RecordsCommand::Import(typed_path(answer)),
-            Self::Backup => RecordsCommand::Backup(typed_path(answer)),
-        })
+    fn reload(&mut self, state: &mut BoothState) {
+        self.asked = Search {
+            words: self.query.text().to_owned(),
+            offset: self.wanted_offset(),
+            limit: FETCHED,
+        };
+        state.send(GalleryCommand::Search(self.asked.clone()));
     }
-}
 
-/// No shell stands between the operator and the path, to expand `~` or drop the quotes of a paste.
-fn typed_path(text: &str) -> PathBuf {
-    let text = text.trim_matches(['\'', '"']);
-    match (text.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => text.into(),
+    fn draw(&mut self, frame: &mut Frame, area: Rect, painter: &mut Painter, _: &BoothState) {
+        self.draw_gallery(frame, area, painter);
+    }
+
+    fn is_typing(&self) -> bool {
+        self.is_searching
     }
 }

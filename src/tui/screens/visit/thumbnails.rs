@@ -6,16 +6,16 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
 
-use super::{Phase, Visit};
+use super::{Phase, VisitScreen};
 use crate::capture::Step;
 use crate::rig::{Channel, Rig};
 use crate::tui::widgets::dome_map::DomeMap;
 use crate::tui::widgets::painter::{Painter, Picture};
 use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel};
 
-impl Visit {
+impl VisitScreen {
     fn lights(&self, rig: &Rig) -> Vec<Channel> {
-        let used = |&channel: &Channel| !self.no_flash || channel == rig.frontal().channel;
+        let used = |&channel: &Channel| !self.visit.no_flash || channel == rig.frontal().channel;
         rig.lights
             .iter()
             .map(|light| light.channel)
@@ -31,7 +31,7 @@ impl Visit {
             Phase::Capturing(now) => now == step,
             _ => false,
         };
-        match self.capture.as_ref().map(|capture| capture.flaw_at(step)) {
+        match self.visit.capture().map(|capture| capture.flaw_at(step)) {
             _ if is_on => (badge(ACCENT), '*', "lit"),
             Some(Some(flaw)) if flaw.refuses() => (BAD, '✗', flaw.name()),
             Some(Some(flaw)) => (CAUTION, '!', flaw.name()),

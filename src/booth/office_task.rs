@@ -1,0 +1,139 @@
+//! The booth's standing in the office: the applicant whom it has called, and the day's figures.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::{Instant, timeout};
+
+use super::commands::OfficeCommand;
+use super::events::{Event, Events, Office};
+use super::gallery_monitor::kind;
+use crate::gallery::{Claim, Gallery, GalleryError};
+use crate::rig::Rig;
+use crate::runtime::off_runtime;
+
+/// How soon a new applicant in the queue shows.
+const PERIOD: Duration = Duration::from_secs(1);
+const CHECK_IN_EVERY: Duration = Duration::from_secs(60);
+
+pub struct OfficeTask {
+    gallery: Gallery,
+    events: Events,
+    calibrated: Option<Timestamp>,
+    /// In order. What the gallery is away for waits here until it is back.
+    backlog: VecDeque<OfficeCommand>,
+    claim: Option<Claim>,
+    next_renewal: Instant,
+    next_check_in: Instant,
+    reported: Option<Office>,
+}
+
+impl OfficeTask {
+    pub fn new(rig: &Rig, gallery: Gallery, events: Events) -> Self {
+        Self {
+            gallery,
+            events,
+            calibrated: rig.calibration.as_ref().map(|calibration| calibration.date),
+            backlog: VecDeque::new(),
+            claim: None,
+            next_renewal: Instant::now(),
+            next_check_in: Instant::now(),
+            reported: None,
+        }
+    }
+
+    /// Runs until the commands end, and then gives back anyone whom it has called.
+    pub async fn run(mut self, mut commands: UnboundedReceiver<OfficeCommand>) {
+        let mut is_closing = false;
+        loop {
+            let now = Instant::now();
+            self = off_runtime(move || {
+                if let Err(error) = self.catch_up(now) {
+                    // The gallery's monitor reports a gallery that has failed.
+                    tracing::debug!(fault = kind(&error), "office work put off");
+                }
+                self
+            })
+            .await;
+            if is_closing {
+                return;
+            }
+            if let Ok(command) = timeout(PERIOD, commands.recv()).await {
+                is_closing = command.is_none();
+                self.backlog
+                    .push_back(command.unwrap_or(OfficeCommand::PutBack));
+            }
+        }
+    }
+
+    fn catch_up(&mut self, now: Instant) -> Result<(), GalleryError> {
+        while let Some(command) = self.backlog.pop_front() {
+            match self.carry_out(&command, now) {
+                Ok(()) => {}
+                // A call is for now: no one should be called some minutes after the key.
+                Err(error) if error.is_away() && !matches!(command, OfficeCommand::CallNext) => {
+                    self.backlog.push_front(command);
+                    self.backlog
+                        .retain(|later| !matches!(later, OfficeCommand::CallNext));
+                    return Err(error);
+                }
+                Err(error) => self.events.send(Event::Failed(error)),
+            }
+        }
+        if let Some(claim) = self.claim.as_ref().filter(|_| now >= self.next_renewal) {
+            if !self.gallery.renew(claim)? {
+                self.events.send(Event::CallLapsed(claim.ticket.id.clone()));
+                self.claim = None;
+            }
+            self.next_renewal = now + Claim::RENEW_EVERY;
+        }
+        self.report()?;
+        if now >= self.next_check_in {
+            self.next_check_in = now + CHECK_IN_EVERY;
+            self.gallery.check_in(self.calibrated)?;
+        }
+        Ok(())
+    }
+
+    fn carry_out(&mut self, command: &OfficeCommand, now: Instant) -> Result<(), GalleryError> {
+        let result = match (command, &self.claim) {
+            (OfficeCommand::Record(tally), _) => {
+                // The first visit may have started the gallery, which has yet to hear of this booth.
+                self.next_check_in = now;
+                return self.gallery.record_visit(tally);
+            }
+            (OfficeCommand::CallNext, None) => {
+                (self.claim, self.next_renewal) =
+                    (self.gallery.call_next()?, now + Claim::RENEW_EVERY);
+                let ticket = self.claim.as_ref().map(|claim| claim.ticket.clone());
+                self.events.send(Event::Called(ticket));
+                return Ok(());
+            }
+            // The key was pressed twice, or no one was called.
+            (OfficeCommand::CallNext, Some(_)) | (_, None) => return Ok(()),
+            (OfficeCommand::PutBack, Some(claim)) => self.gallery.release(claim),
+            (OfficeCommand::Finish(outcome), Some(claim)) => self.gallery.finish(claim, *outcome),
+        };
+        if !result.as_ref().is_err_and(GalleryError::is_away) {
+            self.claim = None;
+        }
+        result
+    }
+
+    fn report(&mut self) -> Result<(), GalleryError> {
+        let office = Office {
+            is_practice: self.gallery.is_practice()?,
+            wordings: self.gallery.wordings()?,
+            waiting: self.gallery.waiting()?.len(),
+            open_cases: self.gallery.open_cases()?.len(),
+            cautions: self.gallery.cautions()?,
+        };
+        if self.reported.as_ref() != Some(&office) {
+            self.events
+                .send(Event::Office(self.reported.insert(office).clone()));
+        }
+        Ok(())
+    }
+}

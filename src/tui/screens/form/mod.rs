@@ -1,0 +1,268 @@
+//! Before any light fires: the id, the name, consent, and whether flashing light is safe.
+
+mod view;
+
+use ratatui::Frame;
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
+use ratatui::layout::Rect;
+
+use super::screen::{Prefill, Route, Screen};
+use crate::booth::{Event, GalleryCommand, OfficeCommand};
+use crate::enrollment::{Applicant, Visit};
+use crate::gallery::{Consent, Name, Outcome, Person, PersonId, TextError, Wording};
+use crate::tui::license::License;
+use crate::tui::state::BoothState;
+use crate::tui::widgets::ask::Field;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::{CAUTION, Keys};
+use crate::tui::words::sentence;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Asking {
+    Id,
+    Name,
+    Renewal,
+    Consent,
+    Flashing,
+    Recording,
+}
+
+pub struct FormScreen {
+    asking: Asking,
+    id: Field,
+    name: Field,
+    /// The queue gave the id, and it cannot be changed.
+    is_called: bool,
+    /// The record that already has this id.
+    holder: Option<Person>,
+    replace: bool,
+    /// Fixed once the question shows, so that the record keeps the words that were read.
+    wordings: Vec<Wording>,
+    language: usize,
+    /// Rows of a long wording that have been scrolled past.
+    scrolled: u16,
+    by_guardian: bool,
+    no_flash: bool,
+    objection: String,
+}
+
+impl FormScreen {
+    pub fn new(prefill: Prefill, state: &mut BoothState) -> Self {
+        let mut form = Self {
+            asking: Asking::Id,
+            id: Field::default(),
+            name: Field::default(),
+            is_called: matches!(prefill, Prefill::Called(_)),
+            holder: None,
+            replace: false,
+            wordings: Vec::new(),
+            language: 0,
+            scrolled: 0,
+            by_guardian: false,
+            no_flash: state.options.no_dome,
+            objection: String::new(),
+        };
+        match prefill {
+            Prefill::Keys(keys) => drop(form.paste(keys, state)),
+            Prefill::License(license) => form.fill(license.id, license.name, state),
+            Prefill::Called(ticket) => {
+                let name = ticket.name.map(|name| name.to_string());
+                form.fill(ticket.id.to_string(), name.unwrap_or_default(), state);
+                form.advance(state);
+            }
+        }
+        form
+    }
+
+    /// Leaves the cursor in the name, for the operator to check.
+    fn fill(&mut self, id: String, name: String, state: &mut BoothState) {
+        (self.id, self.name, self.asking) = (Field::new(id), Field::new(name), Asking::Id);
+        self.advance(state);
+    }
+
+    fn edit(&mut self, key: KeyEvent, state: &mut BoothState) {
+        self.objection.clear();
+        match (key.code, self.asking) {
+            (KeyCode::Enter | KeyCode::Tab | KeyCode::Down, _) => self.advance(state),
+            (KeyCode::Up | KeyCode::BackTab, _) => self.back_to_id(),
+            (_, Asking::Id) => drop(self.id.press(key)),
+            _ => drop(self.name.press(key)),
+        }
+    }
+
+    fn back_to_id(&mut self) {
+        self.asking = if self.is_called {
+            Asking::Name
+        } else {
+            Asking::Id
+        };
+    }
+
+    /// From a text field to whatever follows it.
+    fn advance(&mut self, state: &mut BoothState) {
+        (self.replace, self.objection) = (false, String::new());
+        match (self.asking, self.id.text().parse(), self.typed_name()) {
+            (_, Err(error), _) | (Asking::Name, _, Err(error)) => self.objection = sentence(error),
+            (Asking::Id, Ok(id), _) => {
+                state.send(GalleryCommand::LookUp(id));
+                (self.asking, self.holder) = (Asking::Name, None);
+            }
+            _ => {
+                (self.wordings, self.language) = (state.office.wordings.clone(), 0);
+                self.asking = (self.holder.as_ref()).map_or(Asking::Consent, |_| Asking::Renewal);
+            }
+        }
+    }
+
+    fn typed_name(&self) -> Result<Option<Name>, TextError> {
+        let name = Some(self.name.text()).filter(|name| !name.trim().is_empty());
+        name.map(str::parse).transpose()
+    }
+
+    fn answer(&mut self, letter: char, state: &mut BoothState) -> Option<Route> {
+        let answered = match (self.asking, letter) {
+            (_, 'a') if self.is_called => {
+                state.note(CAUTION, format!("{} did not come", self.id.text()));
+                return self.leave(OfficeCommand::Finish(Outcome::Absent), state);
+            }
+            (Asking::Renewal, 'y') => {
+                self.replace = true;
+                Asking::Renewal
+            }
+            (Asking::Renewal, 'n') if self.is_called => {
+                state.note(CAUTION, format!("{} cancelled: id in use", self.id.text()));
+                return self.leave(OfficeCommand::Finish(Outcome::Cancelled), state);
+            }
+            (Asking::Renewal, 'n') => {
+                self.back_to_id();
+                return None;
+            }
+            (Asking::Consent, 'l') => {
+                (self.language, self.scrolled) = ((self.language + 1) % self.wordings.len(), 0);
+                return None;
+            }
+            (Asking::Consent, 'y' | 'g') => {
+                self.by_guardian = letter == 'g';
+                Asking::Consent
+            }
+            (Asking::Consent, 'n') => {
+                state.note(CAUTION, "No consent: nothing was taken or kept");
+                state.send(OfficeCommand::Record(Visit::without_consent()));
+                return self.leave(OfficeCommand::Finish(Outcome::NoConsent), state);
+            }
+            (Asking::Flashing, 'y' | 'n') => {
+                self.no_flash = letter == 'n';
+                Asking::Flashing
+            }
+            (Asking::Recording, 'y' | 'n') => return self.begin(letter == 'y'),
+            _ => return None,
+        };
+        let questions = [
+            (Asking::Consent, true),
+            (Asking::Flashing, !state.options.no_dome),
+            (Asking::Recording, state.options.record.is_some()),
+        ];
+        match (questions.into_iter()).find(|&(next, applies)| next > answered && applies) {
+            Some((next, _)) => self.asking = next,
+            None => return self.begin(false),
+        }
+        None
+    }
+
+    fn begin(&self, may_record: bool) -> Option<Route> {
+        let applicant = Applicant {
+            id: self.id.text().parse().ok()?,
+            name: self.typed_name().ok()?,
+            replace: self.replace,
+            consent: Some(Consent::to(&self.wordings[self.language], self.by_guardian)),
+            enrolled: None,
+        };
+        let visit = Visit::begin(applicant, self.no_flash, may_record);
+        Some(Route::Visit(Box::new(visit)))
+    }
+
+    fn leave(&self, for_the_queue: OfficeCommand, state: &mut BoothState) -> Option<Route> {
+        state.send(for_the_queue);
+        Some(Route::Home)
+    }
+}
+
+impl Screen for FormScreen {
+    fn keys(&self, _: &BoothState) -> Keys {
+        let mut keys = match self.asking {
+            Asking::Id => vec![("Enter", "next")],
+            Asking::Name => vec![("Enter", "next"), ("↑", "back")],
+            _ => vec![("y", "yes"), ("n", "no"), ("↑", "back")],
+        };
+        keys.extend((self.is_called && !self.is_typing()).then_some(("a", "absent")));
+        keys.push((
+            "Esc",
+            if self.is_called {
+                "back in the queue"
+            } else {
+                "cancel"
+            },
+        ));
+        keys
+    }
+
+    fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
+        match key.code {
+            KeyCode::Esc => return self.leave(OfficeCommand::PutBack, state),
+            _ if self.is_typing() => self.edit(key, state),
+            KeyCode::Up | KeyCode::BackTab => self.asking = Asking::Name,
+            KeyCode::Down | KeyCode::PageDown => self.scrolled += 3,
+            KeyCode::PageUp => self.scrolled = 0,
+            KeyCode::Char(letter) => return self.answer(letter.to_ascii_lowercase(), state),
+            _ => {}
+        }
+        None
+    }
+
+    /// A burst fills in the fields, and ends at the first question.
+    fn paste(&mut self, keys: Vec<KeyEvent>, state: &mut BoothState) -> Option<Route> {
+        for key in keys {
+            if !self.is_typing() {
+                state.ignore_text();
+                break;
+            }
+            self.edit(key, state);
+        }
+        None
+    }
+
+    fn scan(&mut self, license: License, state: &mut BoothState) -> Option<Route> {
+        match self.is_typing() && !self.is_called {
+            true => self.fill(license.id, license.name, state),
+            false => state.ignore_text(),
+        }
+        None
+    }
+
+    /// An answer that comes after consent does no harm: saving checks the id again.
+    fn hear(&mut self, event: Event, _: &mut BoothState) -> Option<Route> {
+        if let Event::LookedUp(id, Some(on_file)) = event
+            && self.id.text().parse::<PersonId>() == Ok(id)
+            && self.holder.is_none()
+            && self.asking <= Asking::Consent
+        {
+            self.holder = Some(on_file.person);
+            if self.asking == Asking::Consent {
+                self.asking = Asking::Renewal;
+            }
+        }
+        None
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, painter: &mut Painter, state: &BoothState) {
+        self.draw_form(frame, area, painter, state);
+    }
+
+    fn is_typing(&self) -> bool {
+        self.asking <= Asking::Name
+    }
+
+    fn has_applicant(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,160 @@
+//! Drawing the form, and the words of each question.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use ratatui::widgets::{Padding, Paragraph, Wrap};
+
+use super::{Asking, FormScreen};
+use crate::tui::state::BoothState;
+use crate::tui::widgets::live;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::{
+    ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, key_help, panel, wrapped_rows,
+};
+use crate::tui::words::{date, name_in};
+
+/// A consent wording of more characters than this takes the camera's place too.
+const SHORT_WORDING: usize = 240;
+const FLASHING: &str = "Ask: “The lights flash for a few seconds, which can set off seizures or \
+    migraine. Is flashing light all right for you?”";
+const RECORDING: &str = "Ask: “To find a fault, may we also keep the camera's pictures of this \
+    sitting, unencrypted, even if it fails? You can say no and still enroll.”";
+
+impl FormScreen {
+    pub(super) fn draw_form(
+        &mut self,
+        frame: &mut Frame,
+        mut area: Rect,
+        painter: &mut Painter,
+        state: &BoothState,
+    ) {
+        let is_consent = self.asking == Asking::Consent;
+        if !is_consent
+            || self.wordings[self.language].words.as_str().chars().count() <= SHORT_WORDING
+        {
+            area = live::beside(frame, area, painter, state);
+        }
+        let title = if self.is_called {
+            "Called from the queue"
+        } else {
+            "Enroll"
+        };
+        let block = panel(title).padding(Padding::new(1, 1, 1, 0));
+        let inner = block.inner(area);
+        frame.render_widget(block, area);
+
+        let (question, answers) = (self.question(), self.answers());
+        let needed = wrapped_rows(&question, inner.width);
+        let [id, name, words, more, keys] = inner.layout(&Layout::vertical([
+            Constraint::Length(1),
+            Constraint::Length(2),
+            Constraint::Max(needed),
+            Constraint::Length(1),
+            Constraint::Length(answers.len() as u16),
+        ]));
+        for (row, label, field, asking) in [
+            (id, "Id", &self.id, Asking::Id),
+            (name, "Name", &self.name, Asking::Name),
+        ] {
+            let columns = Layout::horizontal([Constraint::Length(6), Constraint::Fill(1)]);
+            let [left, right] = row.layout(&columns);
+            let has_cursor = self.asking == asking;
+            let style = if has_cursor {
+                ACCENT.patch(STRONG)
+            } else {
+                Style::new()
+            };
+            frame.render_widget(Line::styled(label, style), left);
+            field.draw(frame, right, has_cursor);
+        }
+        let hidden = needed.saturating_sub(words.height);
+        self.scrolled = self.scrolled.min(hidden);
+        let question = Paragraph::new(question).wrap(Wrap { trim: false });
+        frame.render_widget(question.scroll((self.scrolled, 0)), words);
+        if self.scrolled < hidden {
+            frame.render_widget(Line::styled("↓ there is more to read", CAUTION), more);
+        }
+        frame.render_widget(Paragraph::new(answers), keys);
+    }
+
+    fn question(&self) -> Vec<Line<'static>> {
+        if !self.objection.is_empty() {
+            return vec![Line::styled(self.objection.clone(), BAD)];
+        }
+        let mut lines = Vec::new();
+        if let Some(holder) = self.holder.as_ref().filter(|_| self.asking > Asking::Id) {
+            let (since, name) = (date(holder.details.enrolled), name_in(&holder.details));
+            let on_file = format!("On file since {since}: {name}");
+            lines.extend([Line::styled(on_file, CAUTION), Line::default()]);
+        }
+        if self.asking > Asking::Consent {
+            let by = if self.by_guardian {
+                " by a guardian"
+            } else {
+                ""
+            };
+            lines.extend([
+                Line::styled(format!("✓ Consent given{by}"), GOOD),
+                Line::default(),
+            ]);
+        }
+        let (style, text) = match (self.asking, &self.holder) {
+            (Asking::Id, _) => (
+                QUIET,
+                "Type the id and press Enter, or scan it or a license.",
+            ),
+            (Asking::Name, _) if !self.name.text().is_empty() => {
+                (QUIET, "Check the name, then press Enter.")
+            }
+            (Asking::Name, None) => (QUIET, "Leave it blank for no name."),
+            (Asking::Name, Some(_)) => (QUIET, "Leave it blank to keep the name on file."),
+            (Asking::Renewal, _) => (STRONG, "Is this a renewal of that record?"),
+            (Asking::Consent, _) => {
+                let words = &self.wordings[self.language].words;
+                (STRONG, &*format!("Ask: “{words}”"))
+            }
+            (Asking::Flashing, _) => (STRONG, FLASHING),
+            (Asking::Recording, _) => (STRONG, RECORDING),
+        };
+        lines.extend(
+            text.lines()
+                .map(|line| Line::styled(line.to_owned(), style)),
+        );
+        lines
+    }
+
+    fn answers(&self) -> Vec<Line<'static>> {
+        let answers: &[_] = match self.asking {
+            Asking::Id | Asking::Name => &[],
+            Asking::Renewal if self.is_called => &[
+                ("y", "yes, check the face and renew"),
+                ("n", "no, cancel it"),
+            ],
+            Asking::Renewal => &[
+                ("y", "yes, check the face and renew"),
+                ("n", "no, correct the id"),
+            ],
+            Asking::Consent => &[
+                ("y", "yes, they consent"),
+                ("g", "yes, their guardian consents"),
+                ("n", "no, stop here"),
+            ],
+            Asking::Flashing => &[
+                ("y", "yes, use the flashes"),
+                ("n", "no or unsure, use one steady light"),
+            ],
+            Asking::Recording => &[("y", "yes, record it"), ("n", "no, go on without")],
+        };
+        let mut lines = Vec::from_iter(answers.iter().map(|answer| key_help(&[*answer])));
+        if self.asking == Asking::Consent && self.wordings.len() > 1 {
+            let language = &self.wordings[self.language].language;
+            lines.push(key_help(&[(
+                "l",
+                &format!("another language (now {language})"),
+            )]));
+        }
+        lines
+    }
+}

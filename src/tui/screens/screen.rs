@@ -1,0 +1,82 @@
+//! What every screen does, and how one leads to another.
+
+use ratatui::Frame;
+use ratatui::crossterm::event::KeyEvent;
+use ratatui::layout::Rect;
+
+use super::job::JobPanel;
+use crate::booth::Event;
+use crate::enrollment::Visit;
+use crate::gallery::{PersonId, Ticket};
+use crate::tui::license::License;
+use crate::tui::state::BoothState;
+use crate::tui::widgets::painter::Painter;
+use crate::tui::widgets::theme::Keys;
+
+pub enum Route {
+    /// Back to the seat, with the dome dark.
+    Home,
+    Form(Prefill),
+    Visit(Box<Visit>),
+    /// With this in the search field.
+    Gallery(String),
+    History(PersonId),
+    Cases,
+    Report,
+    /// A panel under the present screen, which has the keys until it closes.
+    Job(Box<JobPanel>),
+    Quit,
+}
+
+/// What an enrollment's form starts with.
+pub enum Prefill {
+    Keys(Vec<KeyEvent>),
+    License(License),
+    Called(Ticket),
+}
+
+pub trait Screen {
+    fn keys(&self, state: &BoothState) -> Keys;
+
+    /// One key, pressed by itself.
+    fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route>;
+
+    /// A burst of keys. It may fill in text, and must not answer a question or give a command.
+    fn paste(&mut self, _keys: Vec<KeyEvent>, state: &mut BoothState) -> Option<Route> {
+        state.ignore_text();
+        None
+    }
+
+    /// The same for a license's barcode.
+    fn scan(&mut self, _license: License, state: &mut BoothState) -> Option<Route> {
+        state.ignore_text();
+        None
+    }
+
+    /// Stops a sweep, and says whether there was one.
+    fn stop_sweep(&mut self, _state: &mut BoothState) -> bool {
+        false
+    }
+
+    fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route>;
+
+    /// Asks again for the records that it shows, since they may have changed.
+    fn reload(&mut self, _state: &mut BoothState) {}
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, painter: &mut Painter, state: &BoothState);
+
+    /// Whether letters are text now, and not commands.
+    fn is_typing(&self) -> bool {
+        false
+    }
+
+    /// Whether the operator is attending to the seat, where the simulator's keys work.
+    fn is_at_the_dome(&self) -> bool {
+        false
+    }
+
+    /// Whether someone is being enrolled.
+    fn has_applicant(&self) -> bool {
+        false
+    }
+}
