@@ -11,6 +11,9 @@ use super::frame_signature::{FrameSignature, NOISE};
 use super::{Settled, Shot, Tap};
 use crate::camera::{Camera, CameraError};
 
+/// Decoding is most of the cost of watching a still scene, so it is sampled this far apart.
+const IDLE_SPACING: Duration = Duration::from_millis(150);
+
 /// Holds only the newest frame, so that a slow screen skips frames and delays nothing.
 pub type Preview = watch::Sender<Option<Arc<RgbImage>>>;
 
@@ -35,6 +38,7 @@ impl FrameReader {
         &mut self,
         camera: &mut dyn Camera,
     ) -> Result<(Shot, FrameSignature), CameraError> {
+        camera.set_frame_spacing(Duration::ZERO);
         let (shot, signature) = self.read_unseen(camera).await?;
         self.show(&shot, &signature);
         Ok((shot, signature))
@@ -54,6 +58,8 @@ impl FrameReader {
         camera: &mut dyn Camera,
         patience: Duration,
     ) -> Result<Shot, CameraError> {
+        let spacing = IDLE_SPACING.min(camera.frame_timeout() / 4);
+        camera.set_frame_spacing(spacing.min(patience));
         loop {
             let (shot, signature) = self.read_unseen(camera).await?;
             let is_news = self.previewed.as_ref().is_none_or(|(at, last)| {

@@ -12,8 +12,6 @@
 
 mod commands;
 mod device_task;
-#[cfg(test)]
-mod endurance;
 mod events;
 mod face_tracker;
 mod gallery_monitor;
@@ -24,6 +22,8 @@ mod look;
 mod office_task;
 mod running;
 mod seat;
+#[cfg(test)]
+mod tests;
 
 pub use commands::{
     Command, DomeCommand, GalleryCommand, OfficeCommand, Options, Recordings, Search,

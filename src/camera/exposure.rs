@@ -179,6 +179,10 @@ impl<C: ReadBack> Camera for ExposureTracker<C> {
     fn frame_timeout(&self) -> Duration {
         self.camera.frame_timeout().max(2 * MAY_BE_BLANK)
     }
+
+    fn set_frame_spacing(&mut self, spacing: Duration) {
+        self.camera.set_frame_spacing(spacing);
+    }
 }
 
 /// Black or white all over, in either range of luma.

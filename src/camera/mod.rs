@@ -51,6 +51,9 @@ pub trait Camera: Send {
 
     /// How long `frame` waits for a sound frame.
     fn frame_timeout(&self) -> Duration;
+
+    /// Says that frames closer together than this are not needed, so that they need not be decoded.
+    fn set_frame_spacing(&mut self, _spacing: Duration) {}
 }
 
 impl dyn Camera + '_ {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::Duration;
 
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{broadcast, oneshot, watch};
 use tokio::time::Instant;
 use tracing::{info, warn};
 use v4l::video::Capture;
@@ -43,8 +43,9 @@ pub struct Stream {
     source: FrameSource,
     node: Node,
     decoder: Decoder,
-    /// When the last frame that was decoded arrived, if frames come faster than they are needed.
+    /// When the last frame that was decoded arrived.
     last_decoded: Option<Instant>,
+    /// Whether frames come faster than they are ever needed.
     is_fast: bool,
     /// `None` if the exposure cannot be set, or is left to the camera.
     pub exposures: Option<RangeInclusive<Duration>>,
@@ -96,7 +97,12 @@ impl Stream {
     }
 
     /// Runs until the requests' sender is dropped or the camera fails.
-    pub fn drain(mut self, requests: &Receiver<ExposureRequest>, frames: &Frames) {
+    pub fn drain(
+        mut self,
+        requests: &Receiver<ExposureRequest>,
+        spacing: &watch::Receiver<Duration>,
+        frames: &Frames,
+    ) {
         loop {
             match requests.try_recv() {
                 Ok((Some(exposure), reply)) => _ = reply.send(self.set_exposure(exposure)),
@@ -104,8 +110,9 @@ impl Stream {
                 Err(TryRecvError::Disconnected) => return,
                 Err(TryRecvError::Empty) => {}
             }
+            let spacing = *spacing.borrow();
             if self.node.is_ready(POLL)
-                && let Some(frame) = self.read().transpose()
+                && let Some(frame) = self.read(spacing).transpose()
             {
                 let failure = frame.as_ref().err().filter(|e| **e != CameraError::Damaged);
                 let failed = failure
@@ -125,12 +132,13 @@ impl Stream {
 
     /// Dated by the driver's stamp: a frame that waited in a buffer must not pass for a new one.
     /// `None` for a frame that is not needed.
-    fn read(&mut self) -> Result<Option<Frame>, CameraError> {
+    fn read(&mut self, wanted: Duration) -> Result<Option<Frame>, CameraError> {
+        let spacing = wanted.max(LEAST_SPACING * u32::from(self.is_fast));
         self.source.next(&self.node, |raw| {
             let arrived = Instant::now() - raw.age.unwrap_or_default().min(OLDEST_STAMP);
             if self
                 .last_decoded
-                .is_some_and(|last| (last..last + LEAST_SPACING).contains(&arrived))
+                .is_some_and(|last| (last..last + spacing).contains(&arrived))
             {
                 return Ok(None);
             }
@@ -138,7 +146,7 @@ impl Stream {
                 return Err(CameraError::Damaged);
             }
             let pixels = self.decoder.decode(raw.bytes).ok_or(CameraError::Damaged)?;
-            self.last_decoded = self.is_fast.then_some(arrived);
+            self.last_decoded = Some(arrived);
             Ok(Some(Frame { pixels, arrived }))
         })?
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use nix::libc::{c_int, pthread_kill};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{broadcast, oneshot, watch};
 use tokio::time::{Instant, timeout};
 
 use super::stream::{ExposureRequest, Stream, Usage};
@@ -28,6 +28,7 @@ struct Webcam {
     exposures: Option<RangeInclusive<Duration>>,
     frame_timeout: Duration,
     requests: mpsc::Sender<ExposureRequest>,
+    spacing: watch::Sender<Duration>,
     /// Last, so that the thread has been told to end by the time this waits for it.
     _thread: StreamThread,
 }
@@ -63,13 +64,14 @@ impl Webcam {
     async fn start(usage: Usage, frame_timeout: Duration) -> Result<Self, CameraError> {
         let (requests, inbox) = mpsc::channel();
         let (outbox, frames) = broadcast::channel(QUEUED_FRAMES);
+        let (spacing, wanted) = watch::channel(Duration::ZERO);
         let (report, started) = oneshot::channel();
         let patience = WAKING + frame_timeout;
         // nokhwa's camera cannot move between threads.
         let thread = StreamThread::spawn(move || match Stream::start(&usage, patience) {
             Ok(stream) => {
                 if report.send(Ok(stream.exposures.clone())).is_ok() {
-                    stream.drain(&inbox, &outbox);
+                    stream.drain(&inbox, &wanted, &outbox);
                 }
             }
             Err(error) => _ = report.send(Err(error)),
@@ -79,6 +81,7 @@ impl Webcam {
             exposures: None,
             frame_timeout,
             requests,
+            spacing,
             _thread: thread,
         };
         webcam.exposures = answer(started, WAKING + patience).await?;
@@ -126,6 +129,10 @@ impl Camera for Webcam {
 
     fn frame_timeout(&self) -> Duration {
         self.frame_timeout
+    }
+
+    fn set_frame_spacing(&mut self, spacing: Duration) {
+        self.spacing.send_replace(spacing);
     }
 }
 

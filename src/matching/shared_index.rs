@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{GalleryIndex, Matcher, Probe, Rebuilding, Recognition};
-use crate::gallery::{Address, Cursor, Gallery, GalleryError, Person, PersonId, Portrait};
+use crate::gallery::{Address, Cursor, Gallery, GalleryError, Person, PersonId};
 
 /// Clones share one connection and one index. Every call blocks.
 #[derive(Clone)]
@@ -54,10 +54,6 @@ impl SharedIndex {
 
     pub fn person(&self, id: &PersonId) -> Result<Option<Person>, GalleryError> {
         self.lock().gallery.person(id)
-    }
-
-    pub fn portrait(&self, id: &PersonId) -> Result<Option<Portrait>, GalleryError> {
-        self.lock().gallery.portrait(id)
     }
 
     /// Among everyone, or against the one person `claimed`.

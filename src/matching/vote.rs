@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Recognition;
+use super::{Parts, Recognition};
 
 /// Frames that are averaged, and how many are needed before anything is said.
 const FRAMES: usize = 6;
@@ -77,6 +77,10 @@ impl<K: Clone + PartialEq> Vote<K> {
         }
         for candidate in &mut candidates {
             candidate.score = self.average(&candidate.key);
+            candidate.parts = Parts {
+                embedding: self.average_part(&candidate.key, |parts| parts.embedding),
+                subspace: self.average_part(&candidate.key, |parts| parts.subspace),
+            };
         }
         let leader = candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score));
         let is_held = self.held_for < LONGEST_HOLD
@@ -105,6 +109,14 @@ impl<K: Clone + PartialEq> Vote<K> {
             || frame
                 .matched()
                 .is_some_and(|key| absent(key, last, score(frame, key)))
+    }
+
+    /// Over the frames that have it.
+    fn average_part(&self, key: &K, part: fn(Parts) -> Option<f32>) -> Option<f32> {
+        let candidates = self.frames.iter().flat_map(|frame| &frame.candidates);
+        let own = candidates.filter(|candidate| candidate.key == *key);
+        let values = Vec::from_iter(own.filter_map(|candidate| part(candidate.parts)));
+        (!values.is_empty()).then(|| values.iter().sum::<f32>() / values.len() as f32)
     }
 
     fn average(&self, key: &K) -> f32 {

@@ -1,6 +1,7 @@
 //! Joining the screens to a running booth and to the terminal.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::app::App;
 use super::keyboard::Typed;
@@ -22,10 +23,15 @@ pub async fn run(
 ) -> Result<(), TerminalError> {
     let mut terminal = Terminal::open()?;
     let mut console = Console::open(setup, index, devices, options, simulator);
+    let mut last_frame = None;
     let ended = loop {
+        let started = Instant::now();
         if let Err(error) = terminal.draw(|frame, painter| console.app.draw(frame, painter)) {
             break Err(error);
         }
+        let frame = console.app.state.picture.as_ref().map(Arc::as_ptr);
+        let is_new_frame = std::mem::replace(&mut last_frame, frame) != frame;
+        tracing::trace!(took = ?started.elapsed(), is_new_frame, "screen drawn");
         tokio::select! {
             biased;
             input = terminal.typed() => match input {

@@ -141,7 +141,7 @@ fn with_no_dome_one_picture_is_taken_and_recorded_by_consent_and_the_log_names_n
     for (answer, kept) in [("n", 0), ("y", 1)] {
         terminal.sends("ZX9\rQuillon\r", "Do you agree");
         terminal.sends("y", "yes, record it");
-        terminal.sends(answer, "face found");
+        terminal.sends(answer, "SEATING");
         terminal.sends("\r", "Enter saves");
         assert_eq!(recordings().len(), kept);
         if kept == 0 {

@@ -51,7 +51,7 @@ pub fn draw_table(frame: &mut Frame, area: Rect, capture: &Capture) {
                 Line::raw(measured.reading()).right_aligned(),
             ])
         });
-        let widths = [Constraint::Fill(1), Constraint::Length(7)];
+        let widths = [Constraint::Fill(1), Constraint::Length(6)];
         frame.render_widget(Table::new(rows, widths), *column);
     }
 }

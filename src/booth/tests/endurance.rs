@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Booth, DomeCommand, Event, Mode, Options};
+use crate::booth::{Booth, DomeCommand, Event, Mode, Options};
 use crate::capture::tests::endurance::FAULTS;
 use crate::capture::tests::{person, setup};
 use crate::capture::{Halt, Progress};
