@@ -26,6 +26,17 @@ impl Enroller {
         }
     }
 
+    /// The simulator enrolls only for practice, and a real camera never does. Files go into either.
+    /// It needs no matcher, so a command can ask before it loads any model.
+    pub fn check_gallery(gallery: &mut Gallery, live: bool) -> Result<()> {
+        let place = gallery.address().to_string();
+        match (gallery.address().simulated, gallery.is_practice()?) {
+            (true, false) => Err(GalleryError::Simulated { place }),
+            (false, true) if live => Err(GalleryError::Practice { place }),
+            _ => Ok(()),
+        }
+    }
+
     /// What would refuse this applicant whatever the capture, to ask before any light fires.
     /// `live` says that the pictures will come from a camera.
     pub fn screen(&self, applicant: &Applicant, live: bool) -> Result<Option<Verdict>> {
@@ -33,7 +44,7 @@ impl Enroller {
             return Ok(Some(Verdict::NoConsent));
         }
         let gallery = &mut self.index.lock().gallery;
-        check_gallery(gallery, live)?;
+        Self::check_gallery(gallery, live)?;
         let is_taken = !applicant.replace && gallery.is_enrolled(&applicant.id)?;
         Ok(is_taken.then_some(Verdict::IdTaken))
     }
@@ -48,8 +59,10 @@ impl Enroller {
             Err(finding) => Ok(Verdict::Refused(finding)),
             Ok(checks) => {
                 let mut open = self.index.lock();
-                check_gallery(&mut open.gallery, is_live)
-                    .and_then(|()| open.admit(request, &mut record, &checks))
+                let verdict = Self::check_gallery(&mut open.gallery, is_live)
+                    .and_then(|()| open.admit(request, &mut record, &checks));
+                open.gallery.set_turn(false);
+                verdict
             }
         };
         request.record = Some(record);
@@ -80,16 +93,6 @@ impl Enroller {
             }
             tokio::time::sleep(RETRY).await;
         }
-    }
-}
-
-/// The simulator enrolls only for practice, and a real camera never does. Files go into either.
-fn check_gallery(gallery: &mut Gallery, live: bool) -> Result<()> {
-    let place = gallery.address().to_string();
-    match (gallery.address().simulated, gallery.is_practice()?) {
-        (true, false) => Err(GalleryError::Simulated { place }),
-        (false, true) if live => Err(GalleryError::Practice { place }),
-        _ => Ok(()),
     }
 }
 
@@ -147,7 +150,7 @@ impl IndexedGallery {
             {
                 Saved::Done(receipt) => return Ok(saved(receipt, record)),
                 // Another booth has enrolled someone meanwhile, perhaps this very id or face.
-                Saved::IdTaken | Saved::SearchAgain => {}
+                Saved::IdTaken | Saved::SearchAgain => self.gallery.set_turn(true),
             }
         }
     }

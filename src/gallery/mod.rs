@@ -20,6 +20,7 @@ mod text;
 mod account;
 mod address;
 mod dossier;
+mod dossier_rows;
 mod error;
 mod header;
 mod key;
@@ -45,6 +46,7 @@ mod read;
 mod rekey;
 mod retention;
 mod review;
+mod ruling;
 mod save;
 #[cfg(test)]
 pub mod tests;
@@ -65,7 +67,8 @@ pub use queue::{Claim, Outcome, Ticket, TicketState};
 pub use record::{
     Attestation, Capture, Details, Model, Person, Record, Standing, Versioned, Waiver,
 };
-pub use review::{CaseFile, Closing, Proceedings, Ruling, Side};
+pub use review::{CaseFile, Side};
+pub use ruling::{Closing, Proceedings, Ruling};
 pub use save::{IfEnrolled, Receipt, Saved};
 pub use scan::Cursor;
 pub use session::Gallery;

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::address::is_booth;
 use super::audit::chain::Action;
+use super::header::key_label;
 use super::session::{Access, Gallery};
-use super::store::{Row, values};
+use super::store::{Value, values};
 use super::text::{Name, PersonId, name_of, named};
 use super::transaction::Transaction;
 use super::{GalleryError, Result};
@@ -218,25 +219,31 @@ impl Transaction<'_> {
     }
 
     fn queue(&mut self) -> Result<Vec<Ticket>> {
-        let sql = "SELECT * FROM queue WHERE outcome = '' ORDER BY number";
-        self.query_new(sql, vec![])
-            .and_then(|rows| self.tickets(rows))
+        self.tickets("outcome = '' ORDER BY number", vec![])
     }
 
     fn ticket(&mut self, id: &PersonId) -> Result<Option<Ticket>> {
-        let rows = self.query_new("SELECT * FROM queue WHERE id = $1", values![id])?;
-        Ok(self.tickets(rows)?.pop())
+        Ok(self.tickets("id = $1", values![id])?.pop())
     }
 
-    fn tickets(&mut self, rows: Vec<Row>) -> Result<Vec<Ticket>> {
+    fn tickets(&mut self, condition: &str, parameters: Vec<Value>) -> Result<Vec<Ticket>> {
+        let sql = format!(
+            "SELECT id, added, name, booth, outcome, called_by, lease, (SELECT wrapped FROM keys
+                WHERE slot = (SELECT slot FROM persons WHERE persons.id = queue.id))
+             FROM queue WHERE {condition}"
+        );
+        let rows = self.query_new(&sql, parameters)?;
         let now = self.store.clock()?.as_millisecond();
         let unless_empty = |text: String| Some(text).filter(|text| !text.is_empty());
         let mut tickets = Vec::new();
         for mut row in rows {
-            let (id, _number, added, name) = (row.id(), row.integer(), row.text(), row.bytes());
+            let (id, added, name) = (row.id(), row.text(), row.bytes());
             let (booth, outcome, called_by) = (row.text(), named(&row.text()), row.text());
-            let (_claim, lease) = (row.text(), row.integer());
-            let name = self.key_of(&id)?.and_then(|key| key.open(NAME, name));
+            let (lease, key) = (
+                row.integer(),
+                self.office_key().unwrap(&key_label(&id), row.bytes()),
+            );
+            let name = key.and_then(|key| key.open(NAME, name));
             tickets.push(Ticket {
                 id,
                 name: name.and_then(|name| String::from_utf8(name).ok()).map(Name),

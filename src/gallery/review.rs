@@ -1,27 +1,20 @@
-//! Opening, reading and closing cases.
+//! Opening and reading cases.
 
 use super::audit::chain::Action;
 use super::case::{Case, CaseKind, CaseNumber, CaseState, Suspicion};
 use super::dossier::Dossier;
 use super::history::Enrollment;
 use super::pictures::Portrait;
-use super::queue::Outcome;
 use super::record::{Attestation, Standing};
 use super::scan::Cursor;
 use super::session::{Access, Gallery};
 use super::store::{Value, values};
-use super::text::{PersonId, Reason};
+use super::text::PersonId;
 use super::transaction::Transaction;
 use super::{GalleryError, Result};
 
 /// The label of a case's sealed decision.
 pub const DECISION: &str = "decision";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ruling {
-    Same,
-    Different,
-}
 
 /// What a reviewer looks at.
 #[derive(Clone)]
@@ -37,29 +30,6 @@ pub struct CaseFile {
 pub struct Side {
     pub enrollment: Option<Enrollment>,
     pub portrait: Option<Portrait>,
-}
-
-/// What a decision depends on, at one moment.
-pub struct Proceedings {
-    pub case: Case,
-    /// The applicant's enrollment that the case is about.
-    pub enrollment: u32,
-    pub standing: Standing,
-    /// The other cases about that enrollment.
-    pub related: Vec<Case>,
-    revision: i64,
-}
-
-/// A decision, and all that follows from it.
-pub struct Closing<'a> {
-    pub ruling: Ruling,
-    pub reason: &'a Reason,
-    /// What the applicant's enrollment becomes.
-    pub standing: Standing,
-    /// New cases about it.
-    pub suspicions: Vec<Suspicion>,
-    /// If it is to be enrolled, how far the search for duplicates has reached.
-    pub searched: Cursor,
 }
 
 /// The applicant's enrollment in a case.
@@ -139,57 +109,6 @@ impl Gallery {
             Ok(second.cases.pop())
         })
     }
-
-    /// Fails unless the case is open, and this account may decide it.
-    pub fn proceedings(&mut self, number: CaseNumber) -> Result<Proceedings> {
-        self.require(Access::Read, |t| {
-            t.may_supervise()?;
-            let (dossier, case) = t.case(number)?;
-            if !case.is_open() {
-                return Err(GalleryError::CaseClosed(number));
-            }
-            let row = dossier.with_record(&case.record);
-            let row = row.ok_or_else(|| dossier.damaged("case"))?;
-            let is_related = |other: &&Case| other.record == case.record && other.number != number;
-            Ok(Proceedings {
-                enrollment: row.number,
-                standing: row.standing,
-                related: dossier.cases.iter().filter(is_related).cloned().collect(),
-                revision: dossier.revision,
-                case,
-            })
-        })
-    }
-
-    /// Gives the new cases, or `None` if the proceedings or the search have been overtaken.
-    pub fn close_case(
-        &mut self,
-        proceedings: &Proceedings,
-        closing: &Closing,
-    ) -> Result<Option<Vec<CaseNumber>>> {
-        let Proceedings { case, standing, .. } = proceedings;
-        let change = Some(closing.standing).filter(|new| new != standing);
-        self.require(Access::Write, |t| {
-            t.may_supervise()?;
-            let mut dossier = t.dossier(&case.id)?;
-            if dossier.revision != proceedings.revision
-                || change == Some(Standing::Stands) && t.has_faces_after(closing.searched)?
-            {
-                return Ok(None);
-            }
-            t.record_ruling(&mut dossier, case, closing)?;
-            if let Some(standing) = change {
-                t.carry_out(&mut dossier, case, standing, closing.reason)?;
-            }
-            let subject = Subject {
-                record: &case.record,
-                fingerprint: &case.fingerprint,
-            };
-            let opened = t.open_cases(&mut dossier, subject, &closing.suspicions)?;
-            t.store_dossier(&mut dossier)?;
-            Ok(Some(opened))
-        })
-    }
 }
 
 /// A case about a capture that was never enrolled says nothing of who is enrolled now.
@@ -253,7 +172,7 @@ impl Transaction<'_> {
         Ok(numbers)
     }
 
-    fn case(&mut self, number: CaseNumber) -> Result<(Dossier, Case)> {
+    pub fn case(&mut self, number: CaseNumber) -> Result<(Dossier, Case)> {
         let row = self
             .query_new("SELECT * FROM cases WHERE number = $1", values![number])?
             .pop();
@@ -269,56 +188,5 @@ impl Transaction<'_> {
             enrollment: Some(self.enrollment(dossier, row)?),
             portrait: self.portrait(dossier, record)?.flatten(),
         })
-    }
-
-    fn record_ruling(&mut self, dossier: &mut Dossier, case: &Case, by: &Closing) -> Result<()> {
-        let state = match by.ruling {
-            Ruling::Same => CaseState::Same,
-            Ruling::Different => CaseState::Different,
-        };
-        let json = serde_json::to_vec(&self.attest(by.reason)?).expect("it is plain data");
-        let decision = dossier.key()?.seal(DECISION, json);
-        if let Some(kept) = dossier
-            .cases
-            .iter_mut()
-            .find(|kept| kept.number == case.number)
-        {
-            (kept.state, kept.decision) = (state, decision);
-        }
-        let detail = format!("case {}: {state}", case.number);
-        self.note(dossier, Action::Decide, &detail, Some(by.reason))?;
-        Ok(())
-    }
-
-    fn carry_out(
-        &mut self,
-        dossier: &mut Dossier,
-        case: &Case,
-        standing: Standing,
-        reason: &Reason,
-    ) -> Result<()> {
-        if standing == Standing::Withdrawn {
-            return self.withdraw(dossier, &case.record, reason);
-        }
-        let renewed = dossier.current().is_some();
-        if let Some(row) = dossier.row_mut(&case.record) {
-            row.standing = standing;
-        }
-        if standing == Standing::Refused {
-            return self.settle_referral(&case.id, Outcome::Refused);
-        }
-        let action = if renewed {
-            Action::Replace
-        } else {
-            Action::Enroll
-        };
-        self.note(
-            dossier,
-            action,
-            &format!("after case {}", case.number),
-            None,
-        )?;
-        self.summarize(dossier)?;
-        self.settle_ticket(&case.id, Outcome::saved(renewed))
     }
 }

@@ -70,11 +70,14 @@ impl Transaction<'_> {
             };
             step();
         };
-        self.catch_up(source, &mut check)?;
+        let mut last = self.catch_up(source, &mut check)?;
         self.copy_activity(source)?;
         // The backup holds the entry that tells of it, so its trail ends where the gallery's does.
         let logged = source.write_if_able(|t| t.log(Action::Backup, "").map(|()| true))?;
-        if self.catch_up(source, &mut check)?.office.key != *self.office_key() {
+        if logged {
+            last = self.catch_up(source, &mut check)?;
+        }
+        if last.office.key != *self.office_key() {
             return Err(GalleryError::KeyChangedMidway);
         }
         // Noted in the backup, so that a restore can tell this damage from any that comes later.

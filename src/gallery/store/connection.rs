@@ -13,6 +13,10 @@ pub trait Store: Send {
     /// Starts a transaction that holds the gallery's one write lock.
     fn begin_writing(&mut self) -> Result<()>;
 
+    /// Waits for the turn to save, or gives it up. The turn is no lock, and holds up only others who
+    /// wait for it.
+    fn set_turn(&mut self, wanted: bool) -> Result<()>;
+
     /// Runs one statement. Its parameters must first appear in order: `$1`, `$2` and so on.
     fn query(&mut self, sql: &str, parameters: Vec<Value>) -> Result<Vec<Row>>;
 

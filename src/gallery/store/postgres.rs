@@ -52,6 +52,7 @@ pub struct Postgres {
     prepared: HashMap<String, Statement>,
     /// Held back to go with the next query, which shortens the time under the write lock.
     unsent: Vec<(Statement, Vec<Value>)>,
+    has_turn: bool,
     place: String,
 }
 
@@ -68,6 +69,7 @@ impl Postgres {
             socket,
             prepared: HashMap::new(),
             unsent: Vec::new(),
+            has_turn: false,
             place,
         };
         store.script(SETTINGS)?;
@@ -168,6 +170,16 @@ impl Store for Postgres {
             "BEGIN ISOLATION LEVEL READ COMMITTED;
              SELECT pg_advisory_xact_lock(x'396c6967687473'::bigint)",
         )
+    }
+
+    fn set_turn(&mut self, wanted: bool) -> Result<()> {
+        match (self.has_turn, wanted) {
+            (false, true) => self.script("SELECT pg_advisory_lock(x'397475726e'::bigint)")?,
+            (true, false) => self.script("SELECT pg_advisory_unlock_all()")?,
+            _ => {}
+        }
+        self.has_turn = wanted;
+        Ok(())
     }
 
     fn query(&mut self, sql: &str, parameters: Vec<Value>) -> Result<Vec<Row>> {

@@ -109,6 +109,11 @@ impl Store for Sqlite {
         self.script("BEGIN IMMEDIATE")
     }
 
+    /// One computer has too few booths to need turns.
+    fn set_turn(&mut self, _: bool) -> Result<()> {
+        Ok(())
+    }
+
     fn query(&mut self, sql: &str, parameters: Vec<Value>) -> Result<Vec<Row>> {
         self.rows(sql, parameters)
             .map_err(|error| explain(&self.path, error))

@@ -139,7 +139,9 @@ fn booths_racing_with_one_face_enroll_it_once(office: Office) {
                 if known || booth.save(&record, IfEnrolled::Refuse, searched).unwrap() == DONE {
                     break;
                 }
+                booth.set_turn(true);
             }
+            booth.set_turn(false);
         }
     };
     thread::scope(|scope| {

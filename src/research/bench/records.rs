@@ -212,13 +212,17 @@ impl RecordsBench {
     }
 }
 
-/// Saves as the enroller does, but for the search itself. Gives each try's wait for the lock.
+/// Saves as the enroller does, but for the search itself. Gives each try's wait for its turn and
+/// for the lock.
 fn save(gallery: &mut Gallery, record: &Record, cursor: &mut Cursor) -> Result<Vec<Duration>> {
-    let mut waits = Vec::new();
+    let (mut waits, mut for_turn) = (Vec::new(), Duration::ZERO);
     loop {
         *cursor = gallery.changes_since(*cursor, drop)?;
         let saved = gallery.save(record, IfEnrolled::Refuse, *cursor)?;
-        waits.push(gallery.lock_wait());
+        waits.push(for_turn + gallery.lock_wait());
+        let asked = Instant::now();
+        gallery.set_turn(saved == Saved::SearchAgain);
+        for_turn = asked.elapsed();
         if saved != Saved::SearchAgain {
             return Ok(waits);
         }

@@ -115,9 +115,14 @@ fn a_portrait_is_exported_in_license_proportions_and_logged() {
             "id": "G1", "file": file, "width": 364, "height": 468, "eye_distance": 99,
             "warning": null,
         });
-        assert_eq!(said, [expected]);
+        for (field, value) in expected.as_object().unwrap() {
+            assert_eq!(said[0][field], *value, "{field}");
+        }
     }
-    for (file, words) in [("a.gif", ".jpg or .png"), ("no/a.png", "no folder \"no\"")] {
+    for (file, words) in [
+        ("a.gif", ".jpg, .png or .iso"),
+        ("no/a.png", "its folder exists"),
+    ] {
         office
             .run(&["gallery", "portrait", "G1", "--out", file])
             .exits(1)

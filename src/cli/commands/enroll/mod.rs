@@ -103,9 +103,11 @@ fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit
     let wordings = patiently(|| gallery.own_wordings())?;
     globals.warn_of_cautions(&mut gallery)?;
     let applicant = args.applicant(wordings)?;
+    let is_live = args.from.is_none();
+    Enroller::check_gallery(&mut gallery, is_live)?;
     let setup = globals.setup()?;
     let index = SharedIndex::new(gallery.address().clone(), &setup.matcher);
-    let (enroller, is_live) = (Enroller::new(&index), args.from.is_none());
+    let enroller = Enroller::new(&index);
     if let Some(verdict) = patiently(|| enroller.screen(&applicant, is_live))? {
         return args.report(globals, verdict, None, tally);
     }
