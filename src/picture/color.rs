@@ -1,36 +1,50 @@
 //! Bringing a file's pixels to opaque, full-range sRGB.
 
+use std::sync::Arc;
+
 use image::{DynamicImage, GenericImageView, RgbImage};
-use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
+use moxcms::{ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, TransformOptions};
 
 /// The depths of scanners and cameras that save unscaled values in 16-bit files.
 const SENSOR_BITS: [u32; 4] = [8, 10, 12, 14];
 
 /// Applies an ICC profile. As in a browser, one that is broken or does not fit is passed over.
 pub(super) fn to_srgb(image: DynamicImage, profile: &[u8]) -> DynamicImage {
-    let converted = || {
-        let profile = ColorProfile::new_from_slice(profile).ok()?;
-        let layout = match (profile.color_space, image.color().has_color()) {
-            (DataColorSpace::Rgb, true) => Layout::Rgb,
-            (DataColorSpace::Gray, false) => Layout::Gray,
-            _ => return None,
-        };
-        let (srgb, options) = (ColorProfile::new_srgb(), TransformOptions::default());
-        let transform =
-            (profile.create_transform_8bit(layout, &srgb, Layout::Rgb, options)).ok()?;
-        // Eight bits must hold the whole picture, which a few bits in sixteen would not.
-        let mut source = [on_white(image.clone())];
-        use_full_range(&mut source);
-        let [source] = source;
-        let source = match layout {
-            Layout::Gray => source.into_luma8().into_raw(),
-            _ => source.into_rgb8().into_raw(),
-        };
-        let mut converted = RgbImage::new(image.width(), image.height());
-        transform.transform(&source, &mut converted).ok()?;
-        Some(converted.into())
+    let layout = if image.color().has_color() {
+        Layout::Rgb
+    } else {
+        Layout::Gray
     };
-    converted().unwrap_or(image)
+    let Some(transform) = transform(profile, layout) else {
+        return image;
+    };
+    // Eight bits must hold the whole picture, which a few bits in sixteen would not.
+    let mut image = [on_white(image)];
+    use_full_range(&mut image);
+    let [image] = image;
+    let mut converted = RgbImage::new(image.width(), image.height());
+    let source = match layout {
+        Layout::Gray => image.into_luma8().into_raw(),
+        _ => image.into_rgb8().into_raw(),
+    };
+    transform
+        .transform(&source, &mut converted)
+        .expect("both have the same number of pixels");
+    converted.into()
+}
+
+fn transform(profile: &[u8], layout: Layout) -> Option<Arc<Transform8BitExecutor>> {
+    let profile = ColorProfile::new_from_slice(profile).ok()?;
+    let fits = matches!(
+        (profile.color_space, layout),
+        (DataColorSpace::Rgb, Layout::Rgb) | (DataColorSpace::Gray, Layout::Gray)
+    );
+    let (srgb, options) = (ColorProfile::new_srgb(), TransformOptions::default());
+    fits.then(|| {
+        profile
+            .create_transform_8bit(layout, &srgb, Layout::Rgb, options)
+            .ok()
+    })?
 }
 
 pub(super) fn on_white(image: DynamicImage) -> DynamicImage {

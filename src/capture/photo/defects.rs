@@ -94,10 +94,12 @@ fn seam(photo: &Photo) -> f32 {
         if (y as f32 - middle).abs() < 0.6 * window::HEIGHT as f32 * pose.scale() {
             longest = share(right).max(longest);
         }
-        for left in JPEG_BLOCKS
-            .iter()
-            .filter_map(|block| edges.get(nth + block))
-        {
+        for block in JPEG_BLOCKS {
+            // The border of a crooked print also crosses the rows in between.
+            let is_stepped = |_: &&Vec<bool>| share(&edges[nth + block / 2]) < 0.3;
+            let Some(left) = edges.get(nth + block).filter(is_stepped) else {
+                continue;
+            };
             for split in 0..right.len() {
                 let (before, after) = (share(&left[..split]), share(&right[split..]));
                 let strays = share(&left[split..]).max(share(&right[..split]));

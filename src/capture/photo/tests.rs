@@ -56,7 +56,7 @@ fn noise_is_no_face_even_if_it_is_called_a_crop() {
 }
 
 #[test]
-fn a_face_with_a_blank_band_or_a_seam_is_damaged() {
+fn a_face_with_a_blank_band_or_a_seam_is_damaged_and_a_crooked_print_is_not() {
     let photo = generated_picture(1, 0.0, 0.0).into_rgb8();
     let mut blanked = photo.clone();
     blanked
@@ -72,7 +72,11 @@ fn a_face_with_a_blank_band_or_a_seam_is_damaged() {
         ]
         .into()
     });
-    assert!(enrolled(photo, false).is_ok());
+    let crooked_print = RgbImage::from_fn(640, 480, |x, y| match y < 30 - x / 40 {
+        true => [255; 3].into(),
+        false => photo[(x, y)],
+    });
+    assert!(enrolled(crooked_print, false).is_ok());
     for damaged in [blanked, tinted] {
         assert_eq!(enrolled(damaged, false).err(), Some(NoFace::Damaged));
     }

@@ -14,8 +14,8 @@ const ABOVE_SHOULDERS: f32 = 0.7;
 const MOST_HIDDEN: f32 = 0.4;
 
 /// The background's brightness, and how far it strays from its usual color, both from 0 to 1.
-/// `real` has each row's columns that are not fill.
-pub fn measure(image: &RgbImage, real: &[Range<u32>]) -> (f32, f32) {
+/// `real` has each row's columns that are not fill. `None` if only fill lies beside the head.
+pub fn measure(image: &RgbImage, real: &[Range<u32>]) -> Option<(f32, f32)> {
     let strip = image.width().div_ceil(STRIPS);
     let rows = (0..).zip(&real[..(ABOVE_SHOULDERS * real.len() as f32) as usize]);
     let pixels: Vec<[f32; 3]> = rows
@@ -26,8 +26,7 @@ pub fn measure(image: &RgbImage, real: &[Range<u32>]) -> (f32, f32) {
         })
         .collect();
     if pixels.is_empty() {
-        // None shows, so it cannot pass.
-        return (0.0, 1.0);
+        return None;
     }
     let quantile = |value: &dyn Fn(&[f32; 3]) -> f32, share| {
         Plane::new(pixels.len(), 1, pixels.iter().map(value).collect()).quantile(share)
@@ -38,8 +37,8 @@ pub fn measure(image: &RgbImage, real: &[Range<u32>]) -> (f32, f32) {
             .map(|band| (pixel[band] - usual[band]).abs())
             .fold(0.0, f32::max)
     };
-    (
+    Some((
         usual.iter().sum::<f32>() / 3.0,
         quantile(&stray, 1.0 - MOST_HIDDEN),
-    )
+    ))
 }

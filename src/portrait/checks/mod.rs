@@ -61,7 +61,7 @@ impl Assessment {
     }
 }
 
-/// Without the face detector, the pose is not measured and is left out.
+/// What cannot be measured is left out: the pose with no detector, and a background out of view.
 pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
     let Portrait {
         image,
@@ -79,7 +79,7 @@ pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
     let rows = image.height() as f32;
     let real_share =
         real.iter().map(|row| row.len()).sum::<usize>() as f32 / (rows * image.width() as f32);
-    let (lightness, unevenness) = background::measure(image, &real);
+    let (lightness, unevenness) = background::measure(image, &real).unzip();
 
     let percent = |check, share: f32| (check, Some(100.0 * share));
     let values = [
@@ -99,8 +99,11 @@ pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
         percent(Check::Focus, photometry::sharpness(&gray)),
         percent(Check::Glare, photometry::glare(&face)),
         (Check::Color, Some(photometry::skin_chroma(&face))),
-        percent(Check::BackgroundLight, lightness),
-        percent(Check::BackgroundPlain, unevenness),
+        (Check::BackgroundLight, lightness.map(|share| 100.0 * share)),
+        (
+            Check::BackgroundPlain,
+            unevenness.map(|share| 100.0 * share),
+        ),
     ];
     let measured = values.into_iter().filter_map(|(check, value)| {
         // A blank picture gives 0 / 0.

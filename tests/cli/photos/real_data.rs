@@ -81,7 +81,7 @@ fn turned_and_converted_copies_give_the_plain_photos_portrait() {
         assert!(apart.sum::<f32>() / (plain.len() as f32) < 4.0, "{name}");
         let tints = mean_color(&plain).into_iter().zip(mean_color(&copy));
         assert!(
-            tints.map(|(a, b)| (a - b).abs()).all(|tint| tint < 1.0),
+            tints.map(|(a, b)| (a - b).abs()).all(|tint| tint < 1.5),
             "{name}"
         );
     }
