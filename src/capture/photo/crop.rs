@@ -11,11 +11,13 @@ const AROUND_A_CROP: Extent = Extent {
     reach: 24.0,
     scales: &[0.8, 0.9, 1.0, 1.12],
 };
-/// The linear detector's scores. Smooth noise reaches 6.4, but only away from the middle. Faces in
-/// the hardest light give about 5.
+/// The linear detector's scores. Smooth noise can reach all but the first.
+const BEYOND_NOISE: f32 = 8.5;
 const CLEAR: f32 = 6.7;
 const CLEAR_IN_PLACE: f32 = 6.0;
 const FAINT: f32 = 4.5;
+/// Noise measures up to 0.3, and faces in frontal light from 0.5.
+const LEAST_SYMMETRY: f32 = 0.4;
 /// In window units, how far the face of a picture that it fills may lie from a crop's.
 const TOLERANCE: f32 = 24.0;
 /// The factor by which a crop's proportions may differ from the window's.
@@ -37,16 +39,19 @@ pub(super) fn is_shaped_like_one(picture: &Plane) -> bool {
 /// Whether a face fills the picture as it would a crop.
 pub(super) fn fills(picture: &Plane, evidence: Evidence, finder: &Finder) -> bool {
     let expected = Face::of_crop(picture).pose;
-    let searched = || {
-        let ((pose, score), _) = search(picture, expected, &AROUND_A_CROP);
-        (window::distance(&expected, &pose), score)
-    };
+    let searched = || search(picture, expected, &AROUND_A_CROP).0;
     match evidence {
         Evidence::Detected => detected(picture, finder).is_some_and(|off| off < TOLERANCE),
-        Evidence::Clear => match searched() {
-            (off, score) if off < TOLERANCE / 2.0 => score >= CLEAR_IN_PLACE,
-            (off, score) => off < TOLERANCE && score >= CLEAR,
-        },
+        Evidence::Clear => {
+            let (pose, score) = searched();
+            let off = window::distance(&expected, &pose);
+            let least = if off < TOLERANCE / 2.0 {
+                CLEAR_IN_PLACE
+            } else {
+                CLEAR
+            };
+            off < TOLERANCE && score >= least && is_no_noise(picture, pose)
+        }
         Evidence::Faint => searched().1 >= FAINT,
     }
 }
@@ -56,13 +61,27 @@ pub(super) fn shows_face(picture: &Plane, finder: &Finder) -> bool {
     detected(picture, finder).is_some() || fills(picture, Evidence::Clear, finder)
 }
 
-/// Whether the linear detector is sure of a face at about `pose`.
-pub(super) fn is_clear_at(picture: &Plane, pose: Warp) -> bool {
+/// Checks what the linear detector found at `pose`.
+pub(super) fn is_no_noise(picture: &Plane, pose: Warp) -> bool {
     let there = Extent {
         reach: 8.0,
         scales: &[1.0],
     };
-    search(picture, pose, &there).0.1 >= CLEAR
+    symmetry(picture, pose) >= LEAST_SYMMETRY || search(picture, pose, &there).0.1 >= BEYOND_NOISE
+}
+
+/// The correlation of the level edges on one side with those on the other.
+fn symmetry(picture: &Plane, pose: Warp) -> f32 {
+    let face = Face::at(pose).crop(picture).binned(4);
+    let (width, height) = (face.width(), face.height() - 2);
+    let floor = 0.1 * face.mean() + 1e-6;
+    let edges = Plane::from_fn(width, height, |x, y| {
+        ((face.at(x, y + 2) + floor) / (face.at(x, y) + floor)).ln()
+    });
+    let mirrored = Plane::from_fn(width, height, |x, y| {
+        edges.at(x, y) * edges.at(width - 1 - x, y)
+    });
+    mirrored.mean() / edges.map(|edge| edge * edge).mean()
 }
 
 /// How far the detector's face lies from a crop's, in window units.

@@ -76,7 +76,9 @@ fn seam(photo: &Photo) -> f32 {
     let is_edge = |x: u32, y: u32| step(x, y) > 5 + 2 * step(x, y - 4).min(step(x, y + 4));
     let columns = (0..width).step_by(width.div_ceil(SEAM_SAMPLES) as usize);
     let samples = columns.clone().count();
-    let rows = 6..height.saturating_sub(6);
+    // Borders lie at the very top and bottom, where damage does no harm.
+    let margin = (height / 16).max(6);
+    let rows = margin..height.saturating_sub(margin);
     let edges: Vec<Vec<bool>> = rows
         .clone()
         .map(|y| columns.clone().map(|x| is_edge(x, y)).collect())

@@ -59,7 +59,7 @@ pub(super) fn face(
         // The search around the guide finds a face in hard light, but can take other things for one.
         None if purpose == Purpose::Enroll && finder.has_detector() => Err(NoFace::NotInPhoto),
         None => match finder.find(picture) {
-            Ok(face) if purpose == Purpose::Recognize || crop::is_clear_at(picture, face.pose) => {
+            Ok(face) if purpose == Purpose::Recognize || crop::is_no_noise(picture, face.pose) => {
                 Ok(whole(face))
             }
             Err(NoFace::SecondFace) => Err(NoFace::TwoInPhoto),

@@ -102,7 +102,7 @@ impl Check {
             Self::EyesOpen => Entry {
                 name: "eyes_open",
                 label: "eyes open",
-                limits: 31.0..=f32::MAX,
+                limits: 34.0..=f32::MAX,
                 unit: "",
                 fault: "an eye is closed or hidden",
                 remedy: "open both eyes, and look at the camera",

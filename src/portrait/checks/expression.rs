@@ -26,11 +26,14 @@ pub fn eyes_open(face: &RgbImage) -> f32 {
 
     let iris = |x: i32, y: i32, radius: i32| {
         let [left, right] = [-1, 1].map(|side| {
-            let edge = |&down: &i32| {
+            let edge = |down: i32| {
                 let across = ((radius * radius - down * down) as f32).sqrt().round() as i32;
                 at(x + side * (across + 2), y + down) - at(x + side * (across - 2), y + down)
             };
-            (LIMBUS_ROWS.iter().map(edge).sum::<f32>() / LIMBUS_ROWS.len() as f32).max(0.0)
+            // The median, because curved lashes cross one of the rows.
+            let mut edges = LIMBUS_ROWS.map(edge);
+            edges.sort_by(f32::total_cmp);
+            edges[1].midpoint(edges[2]).max(0.0)
         });
         let sides = left.min(right).powf(0.75) * left.max(right).powf(0.25);
         sides.min(2.0 * (at(x, y + radius + 4) - at(x, y + radius - 4)))
