@@ -40,8 +40,6 @@ pub enum CaptureError {
          --cropped if they are face crops"
     )]
     SizesDiffer(PathBuf),
-    #[error("{0:?} holds no pictures; name the folder that has them")]
-    NoPictures(PathBuf),
     #[error("{0:?} is not empty; name a new folder, so that no other pictures mix with the sweep")]
     FolderInUse(PathBuf),
     #[error(

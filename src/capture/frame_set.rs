@@ -41,15 +41,17 @@ pub enum Source {
 }
 
 impl Source {
-    /// A live portrait is held up for what a retake can mend, and never for the rig's camera or
-    /// backdrop. An old photo cannot be taken again, so its faults are notes.
+    /// A live portrait is held up for what a retake can mend or a failed light spoils, and never
+    /// for the rig's camera or backdrop. An old photo cannot be taken again, so its faults are notes.
     pub fn portrait_flaws(self, assessment: &Assessment) -> Vec<Flaw> {
         use Check::*;
         let flaw = |check| match (self, check) {
             (Self::Pictures, _) | (Self::Crops, HeadSize) => Some(Flaw::PortraitNote(check)),
             (Self::Crops, _) => None,
             (_, Framing | Pose | EyesOpen | MouthClosed | Glare)
-            | (Self::Sweep | Self::SteadyLight, EvenLight) => Some(Flaw::Portrait(check)),
+            | (Self::Sweep | Self::SteadyLight, EvenLight | Exposure) => {
+                Some(Flaw::Portrait(check))
+            }
             _ => None,
         };
         let failed = assessment.failed();

@@ -65,16 +65,16 @@ impl Reading {
     }
 }
 
-/// Turns `light` on and leaves it on, with the exposure locked. `face` is where the face was last
+/// Turns `lights` on and leaves them on, with the exposure locked. `face` is where the face was last
 /// seen, if it is being tracked.
 pub async fn meter(
     acquisition: &mut Acquisition,
     setup: &Arc<Setup>,
-    light: Channel,
+    lights: &[Channel],
     face: Option<Face>,
 ) -> Result<Metered, DeviceError> {
     let rig = &setup.rig;
-    acquisition.light(&[light]).await?;
+    acquisition.light(lights).await?;
     // Starting low keeps the first reading clear of clipping, so one step usually suffices.
     let first = rig.camera.exposure().min(rig.camera.flicker_period()) / 2;
     let mut meter = Meter {

@@ -37,7 +37,7 @@ pub async fn check_relief(
 ) -> Result<Result<(Relief, Probe), Unusable>, DeviceError> {
     let shots = async {
         let metered =
-            metering::meter(acquisition, setup, setup.rig.frontal().channel, None).await?;
+            metering::meter(acquisition, setup, &[setup.rig.frontal().channel], None).await?;
         let mut shots = vec![metered.shot];
         for lights in side_lights(&setup.rig).into_iter().map(Some).chain([None]) {
             acquisition.during(tokio::time::sleep(HOLD)).await?;

@@ -9,7 +9,7 @@ mod lighting;
 #[cfg(test)]
 pub mod tests;
 
-pub use checks::{Assessment, Check, Measurement, assess, sharpness};
+pub use checks::{Assessment, Check, assess, sharpness};
 pub use encoding::Size;
 pub use export::{ExportError, Exported, export};
 pub use framing::{of_face, of_head, pose_in, thumbnail};

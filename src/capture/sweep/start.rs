@@ -35,7 +35,11 @@ impl Sweep {
         // to be out in its turn among the others.
         for key in lights.iter().take(2).map(|light| light.channel) {
             report(Progress::Taking(Step::Exposure));
-            let mut metered = metering::meter(acquisition, setup, key, plan.face).await?;
+            // With no flash, this one frame is also the portrait, so it needs the backdrop.
+            let with_backdrop = plan.no_flash && acquisition.most_lit() > 1;
+            let backdrop = setup.rig.backdrop.iter().filter(|_| with_backdrop);
+            let lit = Vec::from_iter(backdrop.map(|backdrop| backdrop.channel).chain([key]));
+            let mut metered = metering::meter(acquisition, setup, &lit, plan.face).await?;
             let unsteady = match metered.shot.settled {
                 Settled::Unsteady => Some(unsteadiness(acquisition, setup, &metered).await?),
                 _ => None,

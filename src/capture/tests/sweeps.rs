@@ -135,6 +135,18 @@ async fn glare_is_noted_and_neither_coated_glasses_nor_a_head_covering_is() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn closed_eyes_are_taken_again_and_then_hold_up_the_save() {
+    let head = Head {
+        eyes_closed: true,
+        ..Head::generate(3)
+    };
+    let mut bench = Harness::new(Seat::Person(Sitter::Generated(head))).await;
+    let closed = Flaw::Portrait(crate::portrait::Check::EyesOpen).at(Step::Portrait);
+    assert_eq!(bench.refusal().await, Some(closed));
+    assert!(bench.retaken.contains(&closed));
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_flash_switches_one_light_on_once() {
     let mut harness = Harness::new(person(4)).await;
     let plan = Plan {

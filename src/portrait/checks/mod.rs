@@ -25,23 +25,23 @@ const NOSE_HEIGHT: f32 = 105.0;
 const NOSE_DEPTH: f32 = 45.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Measurement {
+pub struct CheckResult {
     pub check: Check,
     /// A whole number, in the check's unit.
     pub value: f32,
     pub passed: bool,
 }
 
-impl Measurement {
+impl CheckResult {
     /// The value with its unit.
     pub fn reading(&self) -> String {
         format!("{}{}", self.value, self.check.unit())
     }
 }
 
-impl serde::Serialize for Measurement {
+impl serde::Serialize for CheckResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Measurement", 4)?;
+        let mut fields = serializer.serialize_struct("CheckResult", 4)?;
         fields.serialize_field("check", self.check.name())?;
         fields.serialize_field("passed", &self.passed)?;
         fields.serialize_field("value", &(self.value as i32))?;
@@ -52,11 +52,11 @@ impl serde::Serialize for Measurement {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assessment {
-    pub checks: Vec<Measurement>,
+    pub checks: Vec<CheckResult>,
 }
 
 impl Assessment {
-    pub fn failed(&self) -> impl Iterator<Item = &Measurement> {
+    pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
         self.checks.iter().filter(|one| !one.passed)
     }
 }
@@ -109,7 +109,7 @@ pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
         // A blank picture gives 0 / 0.
         let value = value?.round().max(0.0);
         let passed = check.limits().contains(&value);
-        Some(Measurement {
+        Some(CheckResult {
             check,
             value,
             passed,

@@ -57,6 +57,8 @@ fn a_dark_backdrop_is_noted_and_stops_no_one() {
         .says("the background is dark")
         .json()[0];
     assert_eq!(failed(line), ["background_light"]);
+    let lit = practice(&office, &["enroll", "D2", "--consent", "--no-flash"]).exits(0);
+    assert_eq!(failed(&lit.json()[0]), [""; 0]);
 }
 
 #[test]
