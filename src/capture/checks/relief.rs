@@ -8,7 +8,7 @@ use crate::matching::Subspace;
 use crate::picture::Plane;
 
 /// Between what faces and prints measure; `docs/accuracy.md` has both.
-pub const LEAST_RELIEF: f32 = 0.11;
+pub const LEAST_RELIEF: f32 = 0.125;
 /// Window units in a cell: coarse enough that noise and misalignment do not pass for relief.
 const CELL: usize = 12;
 /// A neighborhood's side, 46 mm, and the step from one to the next, in cells.
@@ -16,6 +16,8 @@ const SIDE: usize = 6;
 const STEP: usize = 2;
 /// Relief must show in three neighborhoods of four. A streak of glare or a crease spoils only some.
 const QUANTILE: f32 = 0.25;
+/// Of the frontal crop's brightness. Light dimmer than this counts less, so that noise is no relief.
+const FLOOR: f32 = 0.08;
 
 pub fn is_flat(frontal: &Plane, others: &[&Plane]) -> bool {
     !others.is_empty() && relief(frontal, others) < LEAST_RELIEF
@@ -55,11 +57,12 @@ fn unexplained(frontal: &Plane, others: &[Plane], (left, top): (usize, usize)) -
             .collect::<Vec<_>>(),
     );
 
+    let floor = (FLOOR * frontal.mean() * SIDE as f32).powi(2);
     let (mut unexplained, mut total) = (0.0, f32::MIN_POSITIVE);
     for other in others.iter().map(cut) {
         let energy: f32 = other.values().iter().map(|value| value * value).sum();
         unexplained += energy * print.distance(other.values()).powi(2);
-        total += energy;
+        total += energy + floor;
     }
     (unexplained / total).sqrt()
 }

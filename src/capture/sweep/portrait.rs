@@ -86,6 +86,9 @@ impl Sweep {
         else {
             return capture;
         };
+        if capture.findings.contains(&Flaw::Restless.into()) {
+            return capture;
+        }
         let sweep = self.clone();
         off_runtime(move || {
             let (setup, frames) = (&sweep.setup, &sweep.frames);

@@ -12,8 +12,9 @@ use crate::runtime::off_runtime;
 
 /// Someone who waits through a review does not hold as still as during a sweep.
 const LEEWAY_AFTER_REVIEW: f32 = 4.0;
-/// For telling the sitter from someone who took their place. The rig's own rate is for searches.
-const FALSE_MATCH_RATE: f32 = 0.005;
+/// The subspace's lead that shows the same sitter. Against one enrollment, under 0.1% of Yale B's
+/// strangers reach it.
+const LEAST_LEAD: f32 = 0.28;
 
 impl Sweep {
     /// Takes one frame again at the operator's word, and judges anew. A frame that does not show
@@ -87,9 +88,9 @@ impl Sweep {
             let found = probe.map(|probe| {
                 sitter
                     .compare(&probe, Search::default())
-                    .identification(FALSE_MATCH_RATE)
+                    .verification(&(), matcher.false_match_rate)
             });
-            found.is_ok_and(|found| found.matched().is_some())
+            found.is_ok_and(|found| found.candidates.iter().any(|one| one.score >= LEAST_LEAD))
         };
         passes(face)
             || matcher
