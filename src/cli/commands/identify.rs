@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::gallery::name_damaged;
 use super::live_search::LiveSearch;
 use crate::booth::Lighting;
 use crate::capture::{Photo, Purpose};
@@ -104,16 +105,8 @@ pub fn open_index(matcher: &Matcher, gallery: &mut Gallery) -> Result<GalleryInd
     let mut index = GalleryIndex::new(matcher);
     let rebuilding = index.rebuilding.clone();
     output::while_rebuilding(|| rebuilding.get(), || index.refresh(gallery))?;
-    name_damaged(&index);
+    name_damaged(index.damaged());
     Ok(index)
-}
-
-pub fn name_damaged(index: &GalleryIndex) {
-    for id in index.damaged() {
-        output::note(format_args!(
-            "warning: {id} cannot be recognized, as the record is damaged; `ninelight gallery restore` mends it from a backup"
-        ));
-    }
 }
 
 pub fn probe(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::identify::name_damaged;
+use super::gallery::name_damaged;
 use crate::acquisition::Acquisition;
 use crate::booth::{self, Lighting};
 use crate::capture::Setup;
@@ -27,7 +27,7 @@ impl LiveSearch {
         let setup = globals.setup()?;
         let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
         output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
-        name_damaged(&index.lock().index);
+        name_damaged(index.lock().index.damaged());
         let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
         let connector = globals.connector_for(dome, &setup.rig, sitter)?;
         Ok(Self {

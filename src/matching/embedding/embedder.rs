@@ -19,6 +19,9 @@ const OUTSIDE: (f32, f32) = (0.15, 0.55);
 const CONTRAST: (f32, f32) = (0.55, 0.85);
 const EYE_DISTANCE: (f32, f32) = (36.0, 20.0);
 
+/// A mean over many lights lies nearer to every face in hard light, so it counts as this much worse.
+const OF_A_MEAN: f32 = 0.6;
+
 /// In a photo lit from the front, a face's median is about this share of its highlights.
 const USUAL_MEDIAN: f32 = 0.68;
 const CAMERA_GAMMA: f32 = 2.2;
@@ -79,7 +82,9 @@ impl Embedder {
         let exponent = tone_exponent(crops[0]);
         let embed = |crop: &&Plane| self.embed(&Chip::new(&as_photo(crop, exponent), &landmarks));
         let each: Vec<Embedding> = crops.par_iter().map(embed).collect();
-        Embedding::mean(each.iter().map(|embedding| (1.0, embedding)))
+        let mut mean = Embedding::mean(each.iter().map(|embedding| (1.0, embedding)));
+        mean.degradation += OF_A_MEAN;
+        mean
     }
 }
 

@@ -12,7 +12,7 @@ pub use matrix::Matrix;
 pub struct Embedding {
     values: Vec<f32>,
     /// How poor a view the network had: 0 for a whole, evenly lit head, 1 for a tight crop or hard
-    /// light, and up to 2 if the face is tiny too. Strangers look more alike in poor views.
+    /// light, and more if the face is tiny too. Strangers look more alike in poor views.
     pub degradation: f32,
 }
 

@@ -198,6 +198,18 @@ impl Convolution {
 #[inline(always)]
 fn window<'a>(input: &'a FeatureMap, x: usize, y: usize, zeros: &'a [f32]) -> [&'a [f32]; 9] {
     let mut taps = [zeros; 9];
+    if (1..input.width.saturating_sub(1)).contains(&x)
+        && (1..input.height.saturating_sub(1)).contains(&y)
+    {
+        let (channels, stride) = (input.channels, input.width * input.channels);
+        let corner = &input.values[(y - 1) * stride + (x - 1) * channels..];
+        for (row, taps) in taps.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+            let (left, rest) = corner[row * stride..].split_at(channels);
+            let (middle, right) = rest.split_at(channels);
+            *taps = [left, middle, &right[..channels]];
+        }
+        return taps;
+    }
     for (number, tap) in taps.iter_mut().enumerate() {
         let (x, y) = (
             (x + number % 3).wrapping_sub(1),

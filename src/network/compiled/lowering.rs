@@ -1,4 +1,4 @@
-//! From ONNX nodes to fused steps. Anything unexpected gives `None`, and rten runs the network.
+//! From ONNX nodes to fused layers. Anything unexpected gives `None`, and rten runs the network.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rten_onnx::onnx::NodeProto;
 
 use super::convolution::{Convolution, Filters, Receptive};
-use super::{Operation, PANEL, Step};
+use super::{Layer, Operation, PANEL};
 use crate::network::onnx::{Constant, Graph, attribute, operator};
 
 /// How ONNX sees a map at some point in the graph.
@@ -46,11 +46,11 @@ impl Draft {
 struct Lowering<'a> {
     graph: &'a Graph,
     values: HashMap<&'a str, Value>,
-    steps: Vec<Step<Draft>>,
+    layers: Vec<Layer<Draft>>,
 }
 
-/// The steps, and each output's map and channels.
-type Lowered = (Vec<Step>, Vec<(usize, usize)>);
+/// The layers, and each output's map and channels.
+type Lowered = (Vec<Layer>, Vec<(usize, usize)>);
 
 pub(super) fn lower(graph: &Graph) -> Option<Lowered> {
     let input = Value {
@@ -62,7 +62,7 @@ pub(super) fn lower(graph: &Graph) -> Option<Lowered> {
     let mut lowering = Lowering {
         graph,
         values: HashMap::from([(graph.input.as_str(), input)]),
-        steps: Vec::new(),
+        layers: Vec::new(),
     };
     for node in &graph.nodes {
         let name = node.output.first()?;
@@ -80,10 +80,10 @@ pub(super) fn lower(graph: &Graph) -> Option<Lowered> {
         (value.layout == Layout::Listed).then_some((value.map, value.channels))
     };
     let outputs = graph.outputs.iter().map(output).collect::<Option<_>>()?;
-    Some((lowering.steps.into_par_iter().map(pack).collect(), outputs))
+    Some((lowering.layers.into_par_iter().map(pack).collect(), outputs))
 }
 
-fn pack(Step { input, operation }: Step<Draft>) -> Step {
+fn pack(Layer { input, operation }: Layer<Draft>) -> Layer {
     let operation = match operation {
         Operation::Convolve(draft) => {
             Operation::Convolve(Convolution::new(draft.receptive, draft.filters))
@@ -94,7 +94,7 @@ fn pack(Step { input, operation }: Step<Draft>) -> Step {
         Operation::Add(other) => Operation::Add(other),
         Operation::Sigmoid => Operation::Sigmoid,
     };
-    Step { input, operation }
+    Layer { input, operation }
 }
 
 impl<'a> Lowering<'a> {
@@ -290,7 +290,7 @@ impl<'a> Lowering<'a> {
 
     /// The convolution that makes `value`, if nothing else reads that.
     fn draft(&mut self, value: Value) -> Option<&mut Draft> {
-        match &mut self.steps.get_mut(value.map.checked_sub(1)?)?.operation {
+        match &mut self.layers.get_mut(value.map.checked_sub(1)?)?.operation {
             Operation::Convolve(draft) if value.is_private => Some(draft),
             _ => None,
         }
@@ -303,12 +303,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn push(&mut self, input: Value, operation: Operation<Draft>) -> Option<Value> {
-        self.steps.push(Step {
+        self.layers.push(Layer {
             input: input.map,
             operation,
         });
         Some(Value {
-            map: self.steps.len(),
+            map: self.layers.len(),
             is_private: true,
             ..input
         })

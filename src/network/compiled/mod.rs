@@ -1,4 +1,4 @@
-//! A MobileNet-like network as a short list of fused steps, for AVX2.
+//! A MobileNet-like network as a short list of fused layers, for AVX2.
 //!
 //! Batch norms are folded into the weights, activations are applied as sums are stored, and a
 //! depthwise convolution feeds the pointwise one after it tile by tile, without leaving the cache.
@@ -79,14 +79,14 @@ enum Operation<C = Convolution> {
     Sigmoid,
 }
 
-/// Map 0 is the input, and step `n` writes map `n + 1`.
-struct Step<C = Convolution> {
+/// Map 0 is the input, and layer `n` writes map `n + 1`.
+struct Layer<C = Convolution> {
     input: usize,
     operation: Operation<C>,
 }
 
 pub struct Program {
-    steps: Vec<Step>,
+    layers: Vec<Layer>,
     /// A map, and how many of its channels are not padding.
     outputs: Vec<(usize, usize)>,
     /// For each map, the buffer that holds it. Maps that are never live together share one.
@@ -101,10 +101,10 @@ impl Program {
         if !is_x86_feature_detected!("avx2") || !is_x86_feature_detected!("fma") {
             return None;
         }
-        let (steps, outputs) = lowering::lower(graph)?;
+        let (layers, outputs) = lowering::lower(graph)?;
         Some(Self {
-            buffers: assign_buffers(&steps, &outputs),
-            steps,
+            buffers: assign_buffers(&layers, &outputs),
+            layers,
             outputs,
             spare: Mutex::default(),
         })
@@ -118,11 +118,11 @@ impl Program {
         maps[0].values[..3 * input.pixels.len()].copy_from_slice(input.pixels.as_flattened());
         // Inside the pool, each layer's fork and join wakes no sleeping thread.
         let ran = rayon::scope(|_| {
-            (self.steps.iter().zip(&self.buffers[1..])).try_for_each(|(step, &buffer)| {
+            (self.layers.iter().zip(&self.buffers[1..])).try_for_each(|(layer, &buffer)| {
                 let mut output = std::mem::take(&mut maps[buffer]);
                 let map = |map: usize| &maps[self.buffers[map]];
                 // SAFETY: a program is compiled only where the processor has AVX2 and FMA.
-                unsafe { step.apply(map, &mut output) }?;
+                unsafe { layer.apply(map, &mut output) }?;
                 maps[buffer] = output;
                 Some(())
             })
@@ -141,7 +141,7 @@ impl Program {
     }
 }
 
-impl Step {
+impl Layer {
     #[target_feature(enable = "avx2,fma")]
     fn apply<'a>(
         &self,
@@ -206,19 +206,19 @@ impl Step {
     }
 }
 
-fn assign_buffers(steps: &[Step], outputs: &[(usize, usize)]) -> Vec<usize> {
+fn assign_buffers(layers: &[Layer], outputs: &[(usize, usize)]) -> Vec<usize> {
     let is_live = |map: usize, from: usize| {
-        let reads = |step: &Step| {
-            step.input == map || matches!(step.operation, Operation::Add(other) if other == map)
+        let reads = |layer: &Layer| {
+            layer.input == map || matches!(layer.operation, Operation::Add(other) if other == map)
         };
-        steps[from..].iter().any(reads) || outputs.iter().any(|output| output.0 == map)
+        layers[from..].iter().any(reads) || outputs.iter().any(|output| output.0 == map)
     };
     let mut buffers = vec![0];
-    for step in 0..steps.len() {
+    for layer in 0..layers.len() {
         let is_free =
-            |&buffer: &usize| !(0..=step).any(|map| buffers[map] == buffer && is_live(map, step));
-        let free = (0..=step).find(is_free);
-        buffers.push(free.unwrap_or(step + 1));
+            |&buffer: &usize| !(0..=layer).any(|map| buffers[map] == buffer && is_live(map, layer));
+        let free = (0..=layer).find(is_free);
+        buffers.push(free.unwrap_or(layer + 1));
     }
     buffers
 }
