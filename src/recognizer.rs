@@ -108,7 +108,7 @@ fn matcher_for(generated_people: bool) -> Result<Matcher, UnusablePicture> {
     }
 }
 
-fn is_generated(picture: &DynamicImage) -> bool {
+pub(crate) fn is_generated(picture: &DynamicImage) -> bool {
     picture
         .pixels()
         .map(|(_, _, pixel)| pixel[1])

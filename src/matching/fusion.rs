@@ -15,7 +15,7 @@ const LEAST_COHORT: f32 = 0.22;
 const COHORT_WEIGHT: f32 = 0.5;
 /// Taken off the cosine for each unit by which the two views' degradations add up to more than 1.
 /// One poor view makes no stranger look alike, but two do.
-const DEGRADATION_PENALTY: f32 = 0.16;
+const DEGRADATION_PENALTY: f32 = 0.15;
 /// Taken off for a covered face, as the same mask makes strangers alike.
 const COVERING_PENALTY: f32 = 0.12;
 
@@ -25,7 +25,7 @@ const IN_GOOD_VIEWS: (f32, f32) = (0.15, 0.25);
 const IN_POOR_VIEWS: (f32, f32) = (0.7, 0.15);
 /// In poor views the score is at least this share of the lead, which is the ratio of the two
 /// thresholds. So whoever the subspace alone would match is matched.
-const LEAD_ALONE: f32 = 0.8;
+const LEAD_ALONE: f32 = 0.82;
 /// A lead counts up to this many times that of the weaker half of the face.
 const HALF_TO_WHOLE: f32 = 3.0;
 
@@ -127,7 +127,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
         // others, so a large gallery needs little allowance.
         let threshold = match self.cohort {
             Some(_) => {
-                0.275 + 0.055 * strictness + 0.06 * crowd(3.0).min(1.0) + 0.02 * crowd(300.0)
+                0.275 + 0.055 * strictness + 0.072 * crowd(3.0).min(1.0) + 0.02 * crowd(300.0)
             }
             None => 0.42 + 0.16 * strictness + 0.02 * crowd(30.0),
         };
@@ -140,7 +140,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
         let own = self.similarities.iter().filter(|(key, _)| key == claimed);
         let poorness = own.map(|(_, one)| one.poorness).fold(0.0, f32::max);
         let threshold = match self.cohort {
-            Some(_) => 0.22 + 0.055 * strictness + 0.05 * poorness,
+            Some(_) => 0.22 + 0.055 * strictness + 0.06 * poorness,
             None => 0.42 + 0.16 * strictness,
         };
         // Who else is enrolled has no bearing on whether this is an impostor.

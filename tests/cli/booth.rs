@@ -227,15 +227,15 @@ mod real_data {
     #[test]
     #[ignore = "needs ../shared/data"]
     fn the_headless_demo_passes_with_real_faces() {
-        let demo = Office::new().run(&["demo", "--headless", "--replay", &real_data("yale-b")]);
+        let demo =
+            Office::with_models().run(&["demo", "--headless", "--replay", &real_data("yale-b")]);
         demo.exits(0).says("matched yaleB04");
     }
 
     #[test]
     #[ignore = "needs ../shared/data"]
     fn every_ordinary_photo_of_yale_a_enrolls_and_none_is_a_false_duplicate() {
-        let office = Office::new();
-        let detector = real_data("models/face_detection_yunet_2023mar.onnx");
+        let office = Office::with_models();
         for subject in 1..=15 {
             let photo = real_data(&format!("yale-a/subject{subject:02}.normal"));
             let mut command = office.command(&[
@@ -245,7 +245,7 @@ mod real_data {
                 "--from",
                 &photo,
             ]);
-            Ran::of(command.env("NINELIGHT_DETECTOR", &detector)).exits(0);
+            Ran::of(&mut command).exits(0);
         }
     }
 }

@@ -301,7 +301,7 @@ mod real_data {
             ("harmonic subspace", 0.0..0.1),
             ("9PL, rendered", 0.0..0.1),
             ("9PL, real", 0.0..1.3),
-            ("ninelight's default", 0.0..0.1),
+            ("ninelight's subspace", 0.0..0.1),
         ];
         assert_eq!(rows.len(), expected.len());
         for (row, (method, subset_4)) in rows.iter().zip(expected) {

@@ -14,6 +14,24 @@ impl Office {
         Self(TempDir::new().unwrap())
     }
 
+    /// With the two models where `models fetch` puts them, for the `real_data` suite.
+    pub fn with_models() -> Self {
+        let office = Self::new();
+        std::fs::create_dir_all(office.path("data/ninelight")).unwrap();
+        for model in Path::new(&real_data("models"))
+            .read_dir()
+            .unwrap()
+            .flatten()
+        {
+            std::os::unix::fs::symlink(
+                model.path(),
+                office.path("data/ninelight").join(model.file_name()),
+            )
+            .unwrap();
+        }
+        office
+    }
+
     /// With one practice gallery at both default places, so that no command needs a model.
     pub fn practice() -> Self {
         let (office, real) = (Self::new(), "data/ninelight/gallery.db");
@@ -38,6 +56,9 @@ impl Office {
             .env("XDG_CONFIG_HOME", self.path("config"))
             .env("XDG_DATA_HOME", self.path("data"))
             .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("HF_HUB_OFFLINE", "1")
+            .env_remove("NINELIGHT_MODELS")
+            .env_remove("NINELIGHT_EMBEDDING")
             .env_remove("NINELIGHT_DETECTOR");
         command
     }

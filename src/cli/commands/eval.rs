@@ -11,10 +11,11 @@ use serde::Serialize;
 use super::tables;
 use crate::cli::{Exit, Globals, output};
 use crate::matching::Method;
-use crate::models;
+use crate::recognizer::is_generated;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
 use crate::research::{Dataset, Disturbance, Experiment, Half, Labels, Tally, trade_off};
+use crate::{models, picture};
 
 /// Measure accuracy on a data set, or reproduce a table or figure of the papers
 ///
@@ -124,6 +125,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     );
 
     let matcher = match args.method {
+        None if is_generated(&picture::open(&dataset.subjects[0].enrollment[0])?) => {
+            models::practice_matcher(&rig.recognition)?
+        }
         None => models::matcher(&rig.recognition)?,
         Some(Method::Embedding) => Method::Embedding.matcher(&models::matcher(&rig.recognition)?),
         Some(_) => models::practice_matcher(&rig.recognition)?,

@@ -20,7 +20,7 @@ const CONTRAST: (f32, f32) = (0.55, 0.85);
 const EYE_DISTANCE: (f32, f32) = (36.0, 20.0);
 
 /// A mean over many lights lies nearer to every face in hard light, so it counts as this much worse.
-const OF_A_MEAN: f32 = 0.6;
+const OF_A_MEAN: f32 = 0.7;
 
 /// In a photo lit from the front, a face's median is about this share of its highlights.
 const USUAL_MEDIAN: f32 = 0.68;

@@ -1,5 +1,6 @@
 //! Identifying, verifying and evaluating.
 
+mod live;
 mod models;
 mod pictures;
 mod real_data;
@@ -76,7 +77,10 @@ fn identify_prints_a_line_for_each_picture_in_order() {
         keys(&lines[0]),
         ["candidates", "decision", "id", "image", "threshold"]
     );
-    assert_eq!(keys(&lines[0]["candidates"][1]), ["id", "score"]);
+    assert_eq!(
+        keys(&lines[0]["candidates"][1]),
+        ["embedding", "id", "score", "subspace"]
+    );
     assert_eq!(keys(&lines[2]), ["decision", "id", "image", "reason"]);
 
     let lines = office
@@ -87,7 +91,7 @@ fn identify_prints_a_line_for_each_picture_in_order() {
         (&lines[0]["decision"], &lines[1]["id"]),
         (&json!("unusable"), &json!("P3"))
     );
-    for method in ["9pl", "min-gradient"] {
+    for method in ["9pl", "min-gradient", "subspace"] {
         let lines = office
             .run(&[
                 "identify",
@@ -120,6 +124,7 @@ fn verify_exits_with_3_for_someone_else_and_is_audited() {
             "decision",
             "id",
             "image",
+            "relief",
             "threshold",
             "verified"
         ]
@@ -143,29 +148,6 @@ fn verify_exits_with_3_for_someone_else_and_is_audited() {
             .count(),
         3
     );
-}
-
-#[test]
-fn the_camera_identifies_and_verifies() {
-    let office = Office::new();
-    office
-        .run(&["--sim", "enroll", "D1", "--consent", "--no-flash"])
-        .exits(0);
-    let lines = office
-        .run(&["--sim", "--sim-sitter", "D1", "identify", "--json"])
-        .exits(0)
-        .json();
-    assert_eq!(
-        (&lines[0]["image"], &lines[0]["id"]),
-        (&Value::Null, &json!("D1"))
-    );
-    office.run(&["--sim", "verify", "D1"]).exits(0);
-    office
-        .run(&["--sim", "gallery", "show", "D1"])
-        .says("(simulated)");
-    office
-        .run(&["--sim", "--sim-sitter", "D2", "verify", "D1"])
-        .exits(3);
 }
 
 #[test]
@@ -205,6 +187,14 @@ fn one_face_under_two_ids_is_ambiguous() {
         ])
         .exits(0);
     office.run(&["verify", "TWIN", "now.png"]).exits(0);
+    let rate = &office
+        .run(&["gallery", "false-matches", "--json"])
+        .exits(0)
+        .json()[0];
+    assert_eq!(
+        json!([rate["tried"], rate["matched"], rate["holds"]]),
+        json!([4, 3, false])
+    );
 }
 
 #[test]
@@ -232,8 +222,9 @@ fn eval_takes_a_folder_for_each_person() {
         .json();
     #[rustfmt::skip]
     assert_eq!(keys(&lines[0]), [
-        "dataset", "disturbed", "enrolled_not_matched", "method", "missed", "people",
-        "score_at_one_percent", "strangers_matched", "unusable", "wrong", "wrong_by_group",
+        "dataset", "disturbed", "duplicates_stopped", "enrolled_not_matched", "impostors_verified", "method",
+        "missed", "newcomers_stopped", "people", "renewals_refused", "score_at_one_percent",
+        "strangers_matched", "strangers_matched_live", "unusable", "wrong", "wrong_by_group",
     ]);
     assert_eq!(lines[0]["wrong"], json!({"count": 0, "of": 3}));
     assert_eq!(

@@ -1,56 +1,83 @@
-//! Fetching the detector from a local server, and being given a wrong one.
+//! Fetching the models from a local server, and being given a wrong one.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::thread::JoinHandle;
 
 use crate::support::{Office, Ran};
 
 pub const FETCHED: &str = "data/ninelight/face_detection_yunet_2023mar.onnx";
 
-/// Runs `models fetch` against a server that answers once, and gives the request's first line too.
-pub fn fetch(office: &Office, status: &'static str, body: Vec<u8>) -> (Ran, String) {
+/// Runs a command against a server that gives these answers in turn. Gives each request's first line too.
+pub fn served(
+    office: &Office,
+    args: &[&str],
+    answers: Vec<(&'static str, Vec<u8>)>,
+) -> (Ran, Vec<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let endpoint = format!("http://{}", listener.local_addr().unwrap());
-    let server: JoinHandle<String> = std::thread::spawn(move || {
-        let (mut stream, _) = listener.accept().unwrap();
-        let request: Vec<String> = BufReader::new(&stream)
-            .lines()
-            .map(Result::unwrap)
-            .take_while(|line| !line.is_empty())
-            .collect();
-        write!(
-            stream,
-            "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n",
-            body.len()
-        )
-        .unwrap();
-        stream.write_all(&body).unwrap();
-        request[0].clone()
+    let (asked, requests) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for (status, body) in answers {
+            let (mut stream, _) = listener.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            asked.send(request[0].clone()).unwrap();
+            write!(
+                stream,
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n",
+                body.len()
+            )
+            .unwrap();
+            stream.write_all(&body).unwrap();
+        }
     });
-    let ran = Ran::of(
-        office
-            .command(&["models", "fetch", "--json"])
-            .env("HF_ENDPOINT", endpoint)
-            .env("NO_PROXY", "127.0.0.1"),
-    );
-    (ran, server.join().unwrap())
+    let mut command = office.command(args);
+    command
+        .env_remove("HF_HUB_OFFLINE")
+        .env("HF_ENDPOINT", endpoint)
+        .env("NO_PROXY", "127.0.0.1");
+    (Ran::of(&mut command), requests.try_iter().collect())
 }
 
 #[test]
 fn a_refused_or_altered_download_is_not_kept() {
     let office = Office::new();
-    let (ran, request) = fetch(&office, "403 Forbidden", Vec::new());
-    ran.exits(1).says("403").says("NINELIGHT_DETECTOR");
+    let fetch =
+        |status, body: &[u8]| served(&office, &["models", "fetch"], vec![(status, body.to_vec())]);
+    let (ran, requests) = fetch("403 Forbidden", b"");
+    ran.exits(1).says("403").says("NINELIGHT_MODELS");
     assert!(
-        request.starts_with("GET /opencv/face_detection_yunet/resolve/main/"),
-        "{request}"
+        requests[0].starts_with("GET /opencv/face_detection_yunet/resolve/main/"),
+        "{requests:?}"
     );
-    fetch(&office, "200 OK", b"something else".to_vec())
+    fetch("200 OK", b"something else")
         .0
         .exits(1)
         .says("SHA-256");
     assert!(!office.path(FETCHED).exists());
+}
+
+#[test]
+fn a_real_gallery_never_goes_on_without_the_models() {
+    let office = Office::new();
+    ninelight::generated_picture(1, 0.0, 0.0)
+        .save(office.path("photo.png"))
+        .unwrap();
+    let enroll = ["enroll", "A", "--consent", "--from", "photo.png"];
+    office
+        .run(&enroll)
+        .exits(1)
+        .says("HF_HUB_OFFLINE")
+        .says("ninelight models fetch");
+    served(&office, &enroll, vec![("403 Forbidden", Vec::new())])
+        .0
+        .exits(1)
+        .says("Downloading")
+        .says("NINELIGHT_MODELS");
+    assert!(!office.path("data/ninelight/gallery.db").exists());
+    std::fs::create_dir_all(office.path("data/ninelight")).unwrap();
+    std::fs::write(office.path(FETCHED), "damaged").unwrap();
+    office.run(&enroll).exits(1).says("SHA-256");
 }
 
 #[test]

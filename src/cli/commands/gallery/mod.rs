@@ -4,6 +4,7 @@ mod audit;
 mod backup;
 mod common;
 mod erase;
+mod false_matches;
 mod history;
 mod import;
 mod office;
@@ -89,6 +90,7 @@ enum Action {
     /// Search everyone against everyone, and open a case for each pair that looks alike
     #[command(after_help = "Example:\n  ninelight gallery duplicates")]
     Duplicates,
+    FalseMatches(false_matches::Args),
     /// Erase a person's face and name for good
     #[command(after_help = "Example:\n  ninelight gallery erase D123 --yes")]
     Erase {
@@ -155,6 +157,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::Edit { id, name } => history::edit(&id, &name, globals),
         Action::Export { id, out } => history::export(&id, &out, globals),
         Action::Duplicates => super::review::find_duplicates(globals),
+        Action::FalseMatches(args) => false_matches::run(&args, globals),
         Action::ConfirmClock => erase::confirm_clock(globals),
         Action::Rekey => office::rekey(globals),
         Action::Supervisors(args) => args.run(globals),
