@@ -71,7 +71,13 @@ impl BoothState {
                 }
                 self.devices = Some(devices.clone());
             }
-            Event::Gallery(status) => self.gallery = status.clone(),
+            Event::Gallery(status) => {
+                // A result from before the trouble must not come back when it ends.
+                self.sighting
+                    .recognition
+                    .take_if(|_| self.gallery.is_in_trouble());
+                self.gallery = status.clone();
+            }
             Event::Office(office) => self.office = office.clone(),
             Event::Lit(is_lit) => self.is_lit = *is_lit,
             Event::Sighted(sighting) => self.sighting = Sighting::clone(sighting),

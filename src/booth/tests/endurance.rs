@@ -33,7 +33,7 @@ enum Ending {
 }
 
 #[tokio::test(start_paused = true)]
-#[ignore = "needs half a minute"]
+#[ignore = "needs a minute"]
 async fn however_a_sweep_ends_the_booth_puts_its_lights_out() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(4);
     let setup = setup(72);
