@@ -54,19 +54,17 @@ pub mod tests;
 pub use activity::{BoothReport, VisitTally};
 pub use address::Address;
 pub use audit::entries::{AuditFilter, Entry, Event};
-pub use backup::{BackedUp, IfDamaged, Restored};
+pub use backup::{BackedUp, IfDamaged};
 pub use case::{Case, CaseKind, CaseNumber, CaseState, Suspicion};
 pub use consent::{Consent, Wording};
 pub use error::GalleryError;
 pub use history::Enrollment;
 pub use listing::{Directory, Listing, Page};
-pub use models::{Change, Origin, Source, Stored};
+pub use models::{Change, Source, Stored};
 pub use office::Caution;
 pub use pictures::{LitPicture, Portrait};
 pub use queue::{Claim, Outcome, Ticket, TicketState};
-pub use record::{
-    Attestation, Capture, Details, Model, Person, Record, Standing, Versioned, Waiver,
-};
+pub use record::{Capture, Details, Model, Person, Record, Standing, Versioned, Waiver};
 pub use review::{CaseFile, Side};
 pub use ruling::{Closing, Proceedings, Ruling};
 pub use save::{IfEnrolled, Receipt, Saved};

@@ -8,4 +8,6 @@ mod merge;
 mod restore;
 
 pub use create::BackedUp;
-pub use restore::{IfDamaged, Restored};
+pub use restore::IfDamaged;
+#[cfg(test)]
+pub use restore::Restored;

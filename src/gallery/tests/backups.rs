@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::backup::Restored;
 use super::*;
 
 on_both_stores!(

@@ -3,6 +3,7 @@
 mod endurance;
 mod enrolling;
 mod office;
+mod office_day;
 mod postgres_server;
 mod records;
 mod scanning;
