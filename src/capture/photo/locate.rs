@@ -4,7 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use super::crop::{self, Evidence};
 use super::{Purpose, View};
-use crate::face::{Detection, Face, Finder, NoFace, window};
+use crate::face::search::{Extent, search};
+use crate::face::{Detection, Face, Finder, NoFace, guide, window};
 use crate::picture::{Plane, Point, Warp};
 
 /// Pixels along the longer side of what the detector sees: for a portrait, and for a scanned page.
@@ -62,11 +63,21 @@ pub(super) fn face(
             Ok(face) if purpose == Purpose::Recognize || crop::is_no_noise(picture, face.pose) => {
                 Ok(whole(face))
             }
-            Err(NoFace::SecondFace) => Err(NoFace::TwoInPhoto),
+            Err(NoFace::SecondFace) if has_face_near_guide(picture) => Err(NoFace::TwoInPhoto),
             _ if purpose == Purpose::Recognize && is_crop(Evidence::Faint) => Ok(crop),
             _ => Err(NoFace::NotInPhoto),
         },
     }
+}
+
+/// Noise can pass for two faces as well as for one.
+fn has_face_near_guide(picture: &Plane) -> bool {
+    let around = Extent {
+        reach: 128.0,
+        scales: &[0.8, 1.0],
+    };
+    let ((pose, _), _) = search(picture, guide(picture.width(), picture.height()), &around);
+    crop::is_no_noise(picture, pose)
 }
 
 #[derive(Clone, Copy)]

@@ -176,12 +176,16 @@ impl Harness {
     /// The frames that would be kept, and that caught any light but their own.
     fn mispaired(&self, sweep: &Sweep) -> Vec<Step> {
         let arrivals = self.witness.arrivals.lock().unwrap();
+        // A steady light's one frame is also the portrait, so the backdrop is lit in it.
+        let is_steady = sweep.frames.source == frame_set::Source::SteadyLight;
+        let backdrop = self.setup.rig.backdrop.as_ref().filter(|_| is_steady);
+        let backdrop = backdrop.map_or(0, |backdrop| 1 << backdrop.channel.index());
         let is_wrong = |take: &&Take| {
             let Step::Light(channel) = take.step else {
                 return false;
             };
             self.simulator.shown(arrivals[&take.pixels.as_ptr().addr()])
-                != [Lights(1 << channel.index())]
+                != [Lights(1 << channel.index() | backdrop)]
         };
         sweep
             .frames
