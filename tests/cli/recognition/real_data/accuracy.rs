@@ -71,7 +71,7 @@ fn among_thousands_the_subspace_costs_the_embedding_nothing() {
         (STRANGERS, 4),
     ];
     assert_at_most(&both, 420, &limits);
-    assert_at_most(&both, 420, &[(NOT_MATCHED, 420)]);
+    assert_at_most(&both, 420, &[(NOT_MATCHED, 66), ("missed", 35)]);
 }
 
 #[test]
