@@ -49,9 +49,8 @@ impl Source {
             (Self::Pictures, _) | (Self::Crops, HeadSize) => Some(Flaw::PortraitNote(check)),
             (Self::Crops, _) => None,
             (_, Framing | Pose | EyesOpen | MouthClosed | Glare)
-            | (Self::Sweep | Self::SteadyLight, EvenLight | Exposure) => {
-                Some(Flaw::Portrait(check))
-            }
+            | (Self::Sweep, EvenLight)
+            | (Self::SteadyLight, EvenLight | Exposure) => Some(Flaw::Portrait(check)),
             _ => None,
         };
         let failed = assessment.failed();
@@ -152,6 +151,10 @@ impl FrameSet {
         let flaws = self.source.portrait_flaws(&capture.assessment).into_iter();
         let step = self.is_live().then_some(Step::Portrait);
         capture.add(flaws.map(|flaw| Finding { flaw, step }));
+        if capture.findings.iter().any(|one| one.flaw == Flaw::Blurred) {
+            // Blur hides relief, and refuses by itself.
+            capture.findings.retain(|one| one.flaw != Flaw::Flat);
+        }
         let is_spoiled = |one: &Finding| {
             matches!(
                 one.flaw,
@@ -169,7 +172,7 @@ impl FrameSet {
             // Movement explains all of those, and whatever else is said of single frames.
             capture
                 .findings
-                .retain(|one| one.step.is_none() && !is_spoiled(one));
+                .retain(|one| one.step.is_none() && !is_spoiled(one) && one.flaw != Flaw::Flat);
             capture.findings.insert(0, Flaw::Restless.into());
         }
         if self.takes.len() == 1 {

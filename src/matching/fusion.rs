@@ -21,8 +21,10 @@ const COVERING_PENALTY: f32 = 0.12;
 
 /// The bonus for each unit of lead above a floor that strangers often reach, as a weight and that
 /// floor. In good views the embedding needs little help, and a shared pose can give a stranger a lead.
-const IN_GOOD_VIEWS: (f32, f32) = (0.15, 0.25);
+const IN_GOOD_VIEWS: (f32, f32) = (0.15, 0.5);
 const IN_POOR_VIEWS: (f32, f32) = (0.7, 0.15);
+/// Views are good while their degradations add up to less than this, and poor from 2.
+const HARMLESS: f32 = 0.6;
 /// In poor views the score is at least this share of the lead, which is the ratio of the two
 /// thresholds. So whoever the subspace alone would match is matched.
 const LEAD_ALONE: f32 = 0.82;
@@ -76,7 +78,9 @@ impl Similarity {
         });
         Self {
             views: views.map(|(best, _)| best),
-            poorness: views.map_or(1.0, |(_, degradation)| (degradation / 2.0).min(1.0)),
+            poorness: views.map_or(1.0, |(_, degradation)| {
+                ((degradation - HARMLESS) / (2.0 - HARMLESS)).clamp(0.0, 1.0)
+            }),
             lead,
             is_covered: template.covering().is_some(),
         }

@@ -8,14 +8,14 @@ use crate::matching::Subspace;
 use crate::picture::Plane;
 
 /// Between what faces and prints measure; `docs/accuracy.md` has both.
-pub const LEAST_RELIEF: f32 = 0.125;
+pub const LEAST_RELIEF: f32 = 0.22;
 /// Window units in a cell: coarse enough that noise and misalignment do not pass for relief.
 const CELL: usize = 12;
-/// A neighborhood's side, 46 mm, and the step from one to the next, in cells.
-const SIDE: usize = 6;
+/// A neighborhood's side, 62 mm, and the step from one to the next, in cells.
+const SIDE: usize = 8;
 const STEP: usize = 2;
-/// Relief must show in three neighborhoods of four. A streak of glare or a crease spoils only some.
-const QUANTILE: f32 = 0.25;
+/// Relief must show in one neighborhood of four. A cheek has little, and a spot of glare spoils few.
+const QUANTILE: f32 = 0.75;
 /// Of the frontal crop's brightness. Light dimmer than this counts less, so that noise is no relief.
 const FLOOR: f32 = 0.08;
 

@@ -51,11 +51,12 @@ async fn a_retake_without_flashes_flashes_nothing_and_checks_the_sitter_too() {
             .unwrap();
         assert_eq!(capture.refusal(), refusal);
     }
+    // The frontal light and the backdrop.
     assert!(
         harness
             .switch_ons()
             .iter()
-            .all(|(_, lights)| *lights == Lights(1))
+            .all(|(_, lights)| *lights == Lights(1 | 1 << 9))
     );
 }
 

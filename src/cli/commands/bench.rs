@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use serde::Serialize;
 
+use crate::atomic_file;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Address, Gallery, GalleryError};
+use crate::models;
 use crate::research::bench::{Accuracy, Bench, Crowd, Padding, Speed};
-use crate::{atomic_file, models};
 
 /// Time recognition among many people, from a 640x480 frame to a decision
 ///

@@ -11,11 +11,12 @@ use serde::Serialize;
 use super::tables;
 use crate::cli::{Exit, Globals, output};
 use crate::matching::Method;
+use crate::models;
+use crate::picture;
 use crate::recognizer::is_generated;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
 use crate::research::{Dataset, Disturbance, Experiment, Half, Labels, Tally, trade_off};
-use crate::{models, picture};
 
 /// Measure accuracy on a data set, or reproduce a table or figure of the papers
 ///

@@ -89,13 +89,12 @@ async fn without_consent_nothing_fires_and_without_flashes_one_light_stays_stead
     operator.sees("Enrolled A").await;
     assert_eq!(operator.record("A").unwrap().capture, Capture::SteadyLight);
     let changes = operator.simulator.board().changes();
-    assert_eq!(
-        changes
-            .iter()
-            .filter(|(_, lit)| *lit != Lights::NONE)
-            .count(),
-        1
-    );
+    let lit = changes
+        .iter()
+        .map(|(_, lit)| *lit)
+        .filter(|lit| *lit != Lights::NONE);
+    // The frontal light stays on from seating, and only the backdrop joins it.
+    assert_eq!(lit.collect::<Vec<_>>(), [Lights(1), Lights(1 | 1 << 9)]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -10,7 +10,9 @@ pub fn eval(set: &str, flags: &str) -> Value {
         .into_iter()
         .chain(flags.split(' '))
         .collect();
-    Office::with_models().run(&args).exits(0).json().remove(0)
+    let report = Office::with_models().run(&args).exits(0).json().remove(0);
+    eprintln!("eval {set} {flags}: {report}");
+    report
 }
 
 fn count(report: &Value, figure: &str) -> u64 {
@@ -150,6 +152,7 @@ fn the_shortlist_costs_no_answers_among_a_hundred_thousand() {
         "resident_bytes_per_person", "scan_gb_per_s", "scan_ms", "stages",
     ]);
     let accuracy = &report["accuracy"];
+    eprintln!("bench: {accuracy}");
     let probes = accuracy["wrong"]["of"].as_u64().unwrap();
     assert!(
         probes > 700 && count(accuracy, "shortlisted") * 1000 >= probes * 995,
