@@ -30,6 +30,7 @@ const SHADOWED: f32 = 0.08;
 const RESTLESS: usize = 4;
 /// A head that moves leaves up to this share of the room light behind when it is subtracted.
 const AMBIENT_RESIDUE: f32 = 0.15;
+const USUAL_GAMMA: f32 = 2.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
@@ -319,7 +320,7 @@ impl FrameSet {
         let noisy = self.is_live() && checks::is_noisy(key, rig.checks.min_signal_to_noise);
         let is_unlit = self.is_live() && out > may_be_out.max(self.takes.len() / 2);
         let verdicts = [
-            (checks::is_flat(key, &others), Flaw::Flat),
+            (self.is_flat(key, &others), Flaw::Flat),
             (is_unlit, Flaw::NoLight),
             (out > may_be_out && !is_unlit, Flaw::LightsOut),
             (noisy, Flaw::TooDark),
@@ -332,6 +333,16 @@ impl FrameSet {
         verdicts
             .into_iter()
             .filter_map(|(has, flaw)| has.then_some(flaw))
+    }
+
+    /// Gamma flattens shading, and a file may or may not have it. So files must be flat both ways.
+    fn is_flat(&self, key: &Plane, others: &[&Plane]) -> bool {
+        let decoded = |crop: &Plane| crop.map(|code| code.powf(USUAL_GAMMA));
+        let is_flat_decoded = || {
+            let others: Vec<Plane> = others.iter().map(|crop| decoded(crop)).collect();
+            checks::is_flat(&decoded(key), &others.iter().collect::<Vec<_>>())
+        };
+        checks::is_flat(key, others) && (self.is_live() || is_flat_decoded())
     }
 
     fn flaws_of_each(&self, placed: &[Placed], tiles: &[Tile], rig: &Rig) -> Vec<Finding> {

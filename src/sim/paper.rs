@@ -1,5 +1,5 @@
 //! A sheet of paper or glass under one of the dome's lights, from its geometry: a cylinder with
-//! Lambertian ink under a Blinn-Phong gloss. The gloss is lit and seen from nearby points.
+//! Lambertian ink under a Blinn-Phong gloss, lit and seen from nearby points.
 
 use nalgebra::Vector3;
 
@@ -70,7 +70,7 @@ impl Paper {
             let normal = across * slope + Vector3::z() * (1.0 - slope * slope).sqrt();
             let point = flat - Vector3::z() * (slope * flat.dot(&across) / 2.0);
             let (to_lamp, to_camera) = ((lamp - point).normalize(), (camera - point).normalize());
-            let diffuse = normal.dot(&light.vector()).max(0.0);
+            let diffuse = normal.dot(&to_lamp).max(0.0);
             let alignment = normal.dot(&(to_lamp + to_camera).normalize()).max(0.0);
             let gloss = self.gloss.map_or(0.0, |power| {
                 FRESNEL * (power + 8.0) / 8.0 * alignment.powf(power)

@@ -150,8 +150,9 @@ async fn only_a_person_changes_shape_with_the_light() {
         (Seat::Person(sitter), true),
     ] {
         let mut harness = Harness::new(seat).await;
-        let (front, side) = (harness.under(0).await, harness.under(1).await);
-        let change = difference(&front, &side.map(|v| v * front.mean() / side.mean()));
+        // Not the frontal light, which glints off a screen's glass.
+        let (one, other) = (harness.under(8).await, harness.under(4).await);
+        let change = difference(&one, &other.map(|v| v * one.mean() / other.mean()));
         assert_eq!(change > 0.4, has_relief, "{change}");
     }
 }
