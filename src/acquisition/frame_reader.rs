@@ -53,7 +53,7 @@ impl FrameReader {
         }
     }
 
-    pub async fn news(
+    pub async fn next_change(
         &mut self,
         camera: &mut dyn Camera,
         patience: Duration,

@@ -99,7 +99,7 @@ pub struct Acquisition {
     changed: Instant,
     switch: Option<Switch>,
     exposure: Option<Duration>,
-    feed: FrameReader,
+    reader: FrameReader,
 }
 
 impl Acquisition {
@@ -141,14 +141,14 @@ impl Acquisition {
             changed: Instant::now() - rig.timing.settle(),
             switch: None,
             exposure: None,
-            feed: FrameReader::new(tap),
+            reader: FrameReader::new(tap),
         }
     }
 
     /// Keeps all that the devices give, for as long as the recorder lives.
     pub fn record(&mut self) -> Recorder {
         let exposures = self.camera.exposure_range();
-        self.feed.tap.start(Capabilities {
+        self.reader.tap.start(Capabilities {
             most_lit: self.most_lit,
             exposures,
         })
@@ -178,21 +178,21 @@ impl Acquisition {
 
     /// Sends frames to this channel too, for a live picture.
     pub fn preview_to(&mut self, preview: Preview) {
-        self.feed.preview = preview;
+        self.reader.preview = preview;
     }
 
     /// The next frame, whatever it shows. Safe to cancel.
     pub async fn frame(&mut self) -> Result<Arc<RgbImage>, CameraError> {
-        Ok(self.feed.read(&mut *self.camera).await?.0.pixels)
+        Ok(self.reader.read(&mut *self.camera).await?.0.pixels)
     }
 
     /// The next frame that differs from the last one previewed, or any once that one is `patience`
     /// old. Watching an empty seat then costs next to nothing. Safe to cancel.
-    pub async fn news(&mut self, patience: Duration) -> Result<Shot, DeviceError> {
+    pub async fn next_change(&mut self, patience: Duration) -> Result<Shot, DeviceError> {
         tokio::select! {
             biased;
             Some(fault) = async { Some(self.dome.as_ref()?.failed().await) } => Err(fault.into()),
-            shot = self.feed.news(&mut *self.camera, patience) => Ok(shot?),
+            shot = self.reader.next_change(&mut *self.camera, patience) => Ok(shot?),
         }
     }
 
@@ -201,7 +201,7 @@ impl Acquisition {
         tokio::select! {
             biased;
             done = work => Ok(done),
-            error = self.feed.drain(&mut *self.camera) => Err(error),
+            error = self.reader.drain(&mut *self.camera) => Err(error),
         }
     }
 
@@ -231,7 +231,7 @@ impl Acquisition {
         let (at, lit) = tokio::select! {
             biased;
             switched = switching => switched?,
-            error = self.feed.drain(&mut *self.camera) => return Err(error.into()),
+            error = self.reader.drain(&mut *self.camera) => return Err(error.into()),
         };
         self.switch = Some(Switch { at, before });
         (self.lit, self.showing, self.changed) = (lit, lights.to_vec(), at);
@@ -243,7 +243,7 @@ impl Acquisition {
         self.lit = None;
         if !std::mem::take(&mut self.showing).is_empty() {
             self.changed = Instant::now();
-            self.switch = self.feed.latest.clone().map(|(_, before)| Switch {
+            self.switch = self.reader.latest.clone().map(|(_, before)| Switch {
                 at: self.changed,
                 before,
             });
@@ -265,7 +265,7 @@ impl Acquisition {
                 kept
             }
         };
-        self.feed.tap.exposure(kept);
+        self.reader.tap.exposure(kept);
         Ok(kept)
     }
 
@@ -280,7 +280,7 @@ impl Acquisition {
             return player.shot();
         }
         let shot = self.wait_until_settled().await?;
-        self.feed.tap.picked(&shot);
+        self.reader.tap.picked(&shot);
         Ok(shot)
     }
 
@@ -289,8 +289,8 @@ impl Acquisition {
         let switch = self.switch.take().filter(|_| is_switching);
         let (asked, mut was_unchanged) = (Instant::now(), false);
         let shot = loop {
-            let previous = self.feed.latest.take();
-            let (shot, signature) = self.feed.read(&mut *self.camera).await?;
+            let previous = self.reader.latest.take();
+            let (shot, signature) = self.reader.read(&mut *self.camera).await?;
             let change = switch
                 .as_ref()
                 .map(|switch| signature.distance(&switch.before));
@@ -330,11 +330,11 @@ impl Acquisition {
     /// The picture once the last change has had its margin.
     async fn at_rest(&mut self) -> Result<FrameSignature, CameraError> {
         loop {
-            match &self.feed.latest {
+            match &self.reader.latest {
                 Some((arrived, signature)) if *arrived >= self.changed + self.margin => {
                     return Ok(signature.clone());
                 }
-                _ => self.feed.read(&mut *self.camera).await?,
+                _ => self.reader.read(&mut *self.camera).await?,
             };
         }
     }

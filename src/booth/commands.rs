@@ -52,7 +52,7 @@ pub enum DomeCommand {
 pub enum GalleryCommand {
     LookUp(PersonId),
     /// Takes the place of any search that has not begun.
-    Search(Search),
+    Search(NameSearch),
     History(PersonId),
     ListCases,
     OpenCase(CaseNumber),
@@ -66,7 +66,7 @@ pub enum GalleryCommand {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Search {
+pub struct NameSearch {
     pub words: String,
     pub offset: usize,
     pub limit: usize,

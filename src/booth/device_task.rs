@@ -164,7 +164,7 @@ impl DeviceTask {
     /// Goes dark, reports the fault, and gives the state that deals with it.
     async fn fail(&mut self, mut acquisition: Acquisition, fault: DeviceError) -> State {
         acquisition.darken();
-        self.seat.go_blind();
+        self.seat.clear_sighting();
         self.report(&fault);
         match fault {
             DeviceError::Dome(DomeError::Stopped) => State::Stopped(acquisition),

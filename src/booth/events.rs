@@ -7,7 +7,7 @@ use image::RgbImage;
 use jiff::civil::Date;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::commands::Search;
+use super::commands::NameSearch;
 use super::jobs::{Done, JobError, JobProgress};
 use super::live_recognizer::Sighting;
 use crate::acquisition::DeviceError;
@@ -31,7 +31,7 @@ pub enum Event {
     /// Whenever it changes, which includes any booth's change to the records.
     Gallery(GalleryStatus),
     LookedUp(PersonId, Option<Box<OnFile>>),
-    Found(Search, Page),
+    Found(NameSearch, Page),
     History(PersonId, Vec<HistoryEntry>),
     Cases(Vec<Case>),
     /// The applicant's face, and the one on file.

@@ -47,7 +47,7 @@ fn summarize(index: &SharedIndex) -> Result<GallerySummary, GalleryError> {
     Ok(GallerySummary {
         cursor,
         enrolled,
-        damaged: index.lock().index.damaged().cloned().collect(),
+        damaged: index.lock().index.damaged(),
     })
 }
 

@@ -9,7 +9,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::commands::{GalleryCommand, Search};
+use super::commands::{GalleryCommand, NameSearch};
 use super::events::{CaseFace, Event, Events, HistoryEntry, OnFile};
 use super::gallery_monitor::kind;
 use crate::capture::Setup;
@@ -27,14 +27,14 @@ pub struct GalleryTask {
     index: SharedIndex,
     events: Events,
     reads: mpsc::UnboundedSender<Read>,
-    search: watch::Sender<Search>,
+    search: watch::Sender<NameSearch>,
     abandoned: CancellationToken,
 }
 
 impl GalleryTask {
     pub fn start(setup: &Arc<Setup>, index: &SharedIndex, events: Events) -> Self {
         let (reads, queued) = mpsc::unbounded_channel();
-        let (search, wanted) = watch::channel(Search::default());
+        let (search, wanted) = watch::channel(NameSearch::default());
         tokio::spawn(serve_reads(index.gallery(), queued, events.clone()));
         tokio::spawn(serve_searches(index.gallery(), wanted, events.clone()));
         Self {
@@ -106,7 +106,7 @@ async fn serve_reads(
 }
 
 /// Only the newest search is served, however fast the operator types.
-async fn serve_searches(gallery: Gallery, mut wanted: watch::Receiver<Search>, events: Events) {
+async fn serve_searches(gallery: Gallery, mut wanted: watch::Receiver<NameSearch>, events: Events) {
     let mut reader = (gallery, Directory::default());
     while wanted.changed().await.is_ok() {
         let (search, started) = (wanted.borrow_and_update().clone(), Instant::now());

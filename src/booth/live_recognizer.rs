@@ -115,7 +115,7 @@ impl LiveRecognizer {
             return;
         }
         let index = self.index.clone();
-        let mut search = spawn_blocking(move || ballot.count(&probe, &index));
+        let mut search = spawn_blocking(move || ballot.add_frame(&probe, &index));
         match timeout(STALLED_AFTER, &mut search).await {
             Ok(Ok(Ok(ballot))) => self.ballot = ballot,
             // The gallery monitor's next refresh fails or stalls in the same way, and reports it.
@@ -134,7 +134,7 @@ impl Ballot {
         }
     }
 
-    fn count(mut self, probe: &Probe, index: &SharedIndex) -> Result<Self, GalleryError> {
+    fn add_frame(mut self, probe: &Probe, index: &SharedIndex) -> Result<Self, GalleryError> {
         self.recognition = self.vote.add(index.recognize(probe, None)?);
         let candidates = self.recognition.iter().flat_map(|found| &found.candidates);
         self.named = candidates

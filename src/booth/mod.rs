@@ -8,7 +8,7 @@
 //! | `office_task` | Holds the applicant called from the queue, and records each visit |
 //!
 //! The terminal UI drives them through a [`Booth`]. The plain commands call `capture` and
-//! `enrollment` directly, and [`look`] for one decision from the camera.
+//! `enrollment` directly, and [`look`] or [`verify`] for one decision from the camera.
 
 mod commands;
 mod device_task;
@@ -18,18 +18,18 @@ mod gallery_monitor;
 mod gallery_task;
 mod jobs;
 mod live_recognizer;
-mod look;
 mod office_task;
+mod one_decision;
 mod running;
 mod seat;
 #[cfg(test)]
 mod tests;
 
 pub use commands::{
-    Command, DomeCommand, GalleryCommand, OfficeCommand, Options, Recordings, Search,
+    Command, DomeCommand, GalleryCommand, NameSearch, OfficeCommand, Options, Recordings,
 };
 pub use events::{CaseFace, Event, GalleryStatus, HistoryEntry, Office, OnFile};
 pub use jobs::{Done, Job, JobError, JobProgress};
 pub use live_recognizer::{Mode, Sighting};
-pub use look::{Lighting, look};
+pub use one_decision::{Lighting, look, verify};
 pub use running::Booth;

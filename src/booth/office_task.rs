@@ -1,4 +1,4 @@
-//! The booth's standing in the office: the applicant whom it has called, and the day's figures.
+//! Holds this booth's claim on a queued applicant, records visits, and polls the office's counts.
 
 use std::collections::VecDeque;
 use std::time::Duration;

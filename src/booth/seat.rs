@@ -110,7 +110,7 @@ impl SeatWork {
     }
 
     /// Withdraws all that was said of the seat, which can no longer be seen.
-    pub fn go_blind(&mut self) {
+    pub fn clear_sighting(&mut self) {
         self.face = None;
         self.events.send(Event::Sighted(Box::default()));
         self.events.send(Event::Lit(false));
@@ -196,7 +196,7 @@ impl SeatWork {
                     recognizer.tracker.adjust_exposure(acquisition).await?;
                     free = Some(recognizer);
                 }
-                shot = acquisition.news(if is_active { Duration::ZERO } else { IDLE_PERIOD }) => {
+                shot = acquisition.next_change(if is_active { Duration::ZERO } else { IDLE_PERIOD }) => {
                     let shot = shot?;
                     // While idle, a frame comes early only if the picture has changed.
                     if !is_active && shot.arrived < last_frame + IDLE_PERIOD {

@@ -1,4 +1,4 @@
-//! Diagnosis a mirror ball's outline.
+//! Finding a mirror ball's outline.
 //!
 //! Edges vote for the center of a circle, and the best circle is then fitted to a fraction of a
 //! pixel. The ball's rim reflects what is behind it and so draws rings of its own, all of them

@@ -21,6 +21,8 @@ const LEAST_CONTRAST: f32 = 4.0;
 const FAINTEST: (f32, f32) = (0.25, 0.1);
 /// Over both these shares of the first's peak and energy, a second spot could as well be the light.
 const RIVAL: (f32, f32) = (0.8, 0.5);
+/// Over this many times the usual glint's energy, a spot is a window.
+const LARGEST: f32 = 8.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BallPhotoError {
@@ -96,14 +98,21 @@ pub fn directions_in(
     let glints = paths
         .iter()
         .map(|path| glint_in(reflections_in(path)?, fixed.as_ref(), path));
-    let glints = glints.collect::<Result<Vec<_>, _>>()?;
+    let (glints, seconds): (Vec<Glint>, Vec<Option<Glint>>) = glints.collect::<Result<_, _>>()?;
 
     let usual = |measure: fn(&Glint) -> f32| median(glints.iter().map(measure)).unwrap_or(0.0);
     let least = (
         FAINTEST.0 * usual(|g| g.peak),
         FAINTEST.1 * usual(|g| g.energy),
     );
-    let lights = paths.into_iter().zip(&glints).map(|(path, glint)| {
+    let usual_energy = usual(|g| g.energy);
+    let lights = paths.into_iter().zip(glints.iter().zip(seconds));
+    let lights = lights.map(|(path, (glint, second))| {
+        // A window that only some pictures show is not erased, and outshines their lights.
+        let rivals = |other: Glint| other.energy > RIVAL.1 * glint.energy.min(usual_energy);
+        if second.is_some_and(rivals) || glint.energy > LARGEST * usual_energy {
+            return Err(BallPhotoError::Ambiguous(path));
+        }
         let is_faint = glint.peak < least.0 || glint.energy < least.1;
         match distant_light(ball, glint.at).filter(|_| !is_faint) {
             Some(direction) => Ok((path, direction)),
@@ -122,26 +131,24 @@ fn in_most(pictures: &[Plane]) -> Option<Plane> {
     }))
 }
 
+/// The brightest spot, and the next if it is about as bright.
 fn glint_in(
     mut reflections: Reflections,
     fixed: Option<&Plane>,
     path: &Path,
-) -> Result<Glint, BallPhotoError> {
+) -> Result<(Glint, Option<Glint>), BallPhotoError> {
     let least = LEAST_CONTRAST * reflections.background().max(0.01);
     fixed.inspect(|fixed| reflections.erase_fixed(fixed));
     let glint = reflections
         .take_brightest()
         .filter(|glint| glint.peak > least);
     let glint = glint.ok_or_else(|| BallPhotoError::NoGlint(path.to_owned()))?;
+    let is_hidden = fixed.is_some_and(|fixed| reflections.touches_fixed(&glint, fixed));
+    let second = reflections.take_brightest();
+    let second = second.filter(|other| other.peak > RIVAL.0 * glint.peak);
     // In a single picture, the larger of two bright spots may well be the window.
-    let rivals = |other: Glint| {
-        other.peak > RIVAL.0 * glint.peak
-            && (fixed.is_none() || other.energy > RIVAL.1 * glint.energy)
-    };
-    if fixed.is_some_and(|fixed| reflections.touches_fixed(&glint, fixed))
-        || reflections.take_brightest().is_some_and(rivals)
-    {
+    if is_hidden || (fixed.is_none() && second.is_some()) {
         return Err(BallPhotoError::Ambiguous(path.to_owned()));
     }
-    Ok(glint)
+    Ok((glint, second))
 }

@@ -12,7 +12,7 @@ use super::judged::Capture;
 use super::photo::{Photo, Purpose, View};
 use super::{CaptureError, Setup};
 use crate::acquisition::Settled;
-use crate::face::{Face, guide};
+use crate::face::{Face, NoFace, guide};
 use crate::picture::{self, Plane};
 use crate::rig::{Channel, Direction, Rig, lp};
 use crate::yale_b;
@@ -129,9 +129,14 @@ fn judge(
         ambient: None,
     };
     let mut judged = frames.judge(setup);
-    if let (Ok(capture), Some(why)) = (&mut judged, unfit) {
-        // Whatever else was measured, it was not measured on a face.
-        capture.findings = vec![Flaw::Unusable(why.into()).into()];
+    // Whatever else was measured, it was not measured on a face.
+    match (
+        &mut judged,
+        unfit.map(|why| Flaw::Unusable(why.into()).into()),
+    ) {
+        (Ok(capture), Some(finding)) => capture.findings = vec![finding],
+        (Err(cause), Some(finding)) if unfit == Some(NoFace::TwoInPhoto) => *cause = finding,
+        _ => {}
     }
     Ok(judged)
 }

@@ -107,16 +107,16 @@ impl FrameSet {
         let probe = matcher
             .probe(&key.pixels, &key.light, &self.face)
             .map_err(unusable)?;
-        let (sound, unsound) = self.sift();
+        let (sound, unsound) = self.split_usable();
         let placed = self.place(&sound);
         let pictures = pictures_of(&placed);
 
         let (kind, framing): (_, fn(&_, &_) -> _) = match self.source {
-            Source::Sweep => (gallery::Capture::Sweep, portrait::of_head),
-            Source::SteadyLight => (gallery::Capture::SteadyLight, portrait::of_head),
-            Source::NoDome => (gallery::Capture::NoDome, portrait::of_head),
-            Source::Pictures => (gallery::Capture::Files, portrait::of_head),
-            Source::Crops => (gallery::Capture::Files, portrait::of_face),
+            Source::Sweep => (gallery::CaptureKind::Sweep, portrait::of_head),
+            Source::SteadyLight => (gallery::CaptureKind::SteadyLight, portrait::of_head),
+            Source::NoDome => (gallery::CaptureKind::NoDome, portrait::of_head),
+            Source::Pictures => (gallery::CaptureKind::Files, portrait::of_head),
+            Source::Crops => (gallery::CaptureKind::Files, portrait::of_face),
         };
         let portrait = framing(&key.pixels, &self.face.pose);
         let calibration = rig
@@ -185,7 +185,7 @@ impl FrameSet {
 
     /// The aligned pictures that a record would keep.
     pub fn pictures(&self) -> Vec<LitPicture> {
-        pictures_of(&self.place(&self.sift().0))
+        pictures_of(&self.place(&self.split_usable().0))
     }
 
     pub fn tile(&self, take: &Take) -> Tile {
@@ -204,7 +204,7 @@ impl FrameSet {
 
     /// Sets aside each take whose light is out, or that may show another light. Not even an
     /// override brings those back.
-    pub fn sift(&self) -> (Vec<&Take>, Vec<Finding>) {
+    pub fn split_usable(&self) -> (Vec<&Take>, Vec<Finding>) {
         let highlight = |light: &Plane| checks::highlight(&self.face.crop(light));
         let highlights: Vec<f32> = self
             .takes

@@ -18,7 +18,7 @@ pub struct Tile {
 
 #[derive(Clone)]
 pub struct Capture {
-    pub kind: gallery::Capture,
+    pub kind: gallery::CaptureKind,
     pub tiles: Vec<Tile>,
     /// Those that refuse come first.
     pub findings: Vec<Finding>,

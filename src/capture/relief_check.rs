@@ -15,7 +15,7 @@ use crate::runtime::off_runtime;
 
 /// How long each light stays on. That is a third of the rate at which flashing is thought a hazard.
 const HOLD: Duration = Duration::from_secs(1);
-/// The share of a face's brightness that the frontal light must give. A screen's is its own.
+/// The share of a face's brightness that the frontal light must give. A screen emits its own light.
 const LEAST_RESPONSE: f32 = 0.3;
 /// Degrees off the camera's axis from which a light shows relief.
 const LEAST_POLAR: f32 = 30.0;
@@ -73,9 +73,14 @@ fn judge(
         .map(|(light, pose)| Face::at(pose).crop(light))
         .collect();
 
-    let responds = crops[0].quantile(0.5) > LEAST_RESPONSE * face.crop(&totals[0]).quantile(0.5);
+    let responds = |nth: usize| {
+        crops[nth].quantile(0.5) > LEAST_RESPONSE * face.crop(&totals[nth]).quantile(0.5)
+    };
     let relief = match &crops[1..] {
-        _ if !responds => Relief::Flat,
+        _ if !responds(0) && (1..crops.len()).any(responds) => {
+            return Err(Unusable::FrontalLightOut);
+        }
+        _ if !responds(0) => Relief::Flat,
         [] => Relief::NotChecked,
         sides if checks::is_flat(&crops[0], &sides.iter().collect::<Vec<_>>()) => Relief::Flat,
         _ => Relief::Passed,

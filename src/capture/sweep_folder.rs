@@ -21,7 +21,7 @@ impl SweepFolder {
     /// Writes each light's frame as the camera gave it, and `sweep.lp`.
     pub fn write(&self, sweep: &Sweep) -> Result<(), CaptureError> {
         let mut frames: Vec<(Channel, Direction, &RgbImage)> = Vec::new();
-        for take in sweep.frames.sift().0 {
+        for take in sweep.frames.split_usable().0 {
             if let (Step::Light(channel), Some(direction)) = (take.step, take.direction) {
                 frames.push((channel, direction, &take.pixels));
             }

@@ -57,7 +57,7 @@ pub fn while_rebuilding<T>(
                 if let Some((done, total)) = how_far() {
                     let start = || {
                         note(format_args!(
-                            "Rebuilding {total} people's templates from their stored pictures. \
+                            "Rebuilding templates from the stored pictures: {total} to do. \
                              This happens once, and goes on from where it was if it is stopped."
                         ));
                         progress("Rebuilding", total)

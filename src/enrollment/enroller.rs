@@ -6,7 +6,8 @@ use super::patience::{Patience, RETRY};
 use super::request::{Applicant, EnrollRequest};
 use super::verdict::Verdict;
 use crate::gallery::{
-    CaseKind, Event, Gallery, GalleryError, IfEnrolled, Receipt, Record, Saved, Suspicion, Waiver,
+    CaseKind, Event, Gallery, GalleryError, IfEnrolled, Receipt, Record, Saved, Suspicion, Ticket,
+    TicketState, Waiver,
 };
 use crate::matching::{IndexedGallery, Probe, SharedIndex};
 use crate::runtime::off_runtime;
@@ -60,7 +61,7 @@ impl Enroller {
             Ok(checks) => {
                 let mut open = self.index.lock();
                 let verdict = Self::check_gallery(&mut open.gallery, is_live)
-                    .and_then(|()| open.admit(request, &mut record, &checks));
+                    .and_then(|()| open.search_and_save(request, &mut record, &checks));
                 open.gallery.set_turn(false);
                 verdict
             }
@@ -97,7 +98,7 @@ impl Enroller {
 }
 
 impl IndexedGallery {
-    fn admit(
+    fn search_and_save(
         &mut self,
         request: &mut EnrollRequest,
         record: &mut Record,
@@ -107,6 +108,11 @@ impl IndexedGallery {
             && let Some(receipt) = self.gallery.was_saved(record)?
         {
             return Ok(saved(receipt, record));
+        }
+        if record.details.name.is_none() {
+            let ticket = self.gallery.ticket(&record.id)?;
+            let is_open = |ticket: &Ticket| !matches!(ticket.state, TicketState::Finished(_));
+            record.details.name = ticket.filter(is_open).and_then(|ticket| ticket.name);
         }
         // The outcome of the comparison with the record on file, which is made and logged once.
         let mut verification = None;

@@ -2,11 +2,11 @@
 //!
 //! The [`Enroller`] holds them all, so that the booth, the commands and an import only ask and show.
 
-mod duplicates;
+mod duplicate_scan;
 mod enroller;
 mod export;
+mod identity_checks;
 mod import;
-mod objections;
 mod patience;
 mod request;
 mod review;
@@ -15,11 +15,11 @@ pub mod tests;
 mod verdict;
 mod visit;
 
-pub use duplicates::Found;
+pub use duplicate_scan::Found;
 pub use enroller::Enroller;
 pub use export::export;
+pub use identity_checks::DUPLICATE_STRICTNESS;
 pub use import::{ImportError, ImportStep, ImportTally, Imported, import};
-pub use objections::DUPLICATE_STRICTNESS;
 pub use patience::Patience;
 pub use request::{Applicant, EnrollRequest, Override};
 pub use review::Effect;

@@ -72,7 +72,7 @@ impl EnrollRequest {
     }
 
     pub(super) fn is_live(&self) -> bool {
-        let is_files = |record: &Record| record.details.capture == gallery::Capture::Files;
+        let is_files = |record: &Record| record.details.capture == gallery::CaptureKind::Files;
         !self.record.as_ref().is_some_and(is_files)
     }
 

@@ -21,8 +21,11 @@ const LEAST_NOSE: f32 = 0.028;
 /// Distances in log chromaticity between the upper and the lower face. Bare faces measure 0.04.
 const TINTED: f32 = 0.2;
 const COLORED: f32 = 0.5;
-/// The eyes' brightness over the cheeks'. Deep-set eyes under a high light measure 0.45.
-const LEAST_EYES: f32 = 0.43;
+/// The same depth against the darker of the two lips, which a mask's upper edge does not have.
+const LEAST_LIP_LINE: f32 = 0.02;
+/// The brightness of the eyes and lower lids over the cheeks'. Deep-set eyes under a high light
+/// can be darker than this, but their lower lids then are not.
+const LEAST_EYES: f32 = 0.42;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Covering {
@@ -65,20 +68,29 @@ fn has_mask(chip: &Chip, gray: &Plane) -> bool {
     // A hat may hide the forehead, and a frame the bridge of the nose, so the nearest pair counts.
     let upper = [(48..64, 32..42), (53..59, 46..56)].map(chromaticity);
     let lower = [(30..42, 70..78), (50..62, 70..78), (70..82, 70..78)].map(chromaticity);
-    let distances = upper
-        .iter()
-        .flat_map(|a| lower.map(|b| (a[0] - b[0]).hypot(a[1] - b[1])));
-    let tint = distances.fold(f32::MAX, f32::min);
+    let least_tint = |parts: &[[f32; 2]]| {
+        let from = |a: [f32; 2]| parts.iter().map(move |b| (a[0] - b[0]).hypot(a[1] - b[1]));
+        upper.into_iter().flat_map(from).fold(f32::MAX, f32::min)
+    };
+    let tint = least_tint(&lower);
+    let lip_line = quantile(42..70, 84..100, 0.95, |x, y| {
+        (fine.at(x, y - 4).min(fine.at(x, y + 4)) - fine.at(x, y)) / level(x, y)
+    });
+    let is_below_nose =
+        lip_line < LEAST_LIP_LINE && least_tint(&[chromaticity((40..72, 88..100))]) > TINTED;
+
     mouth < LEAST_MOUTH
         || nose < LEAST_NOSE
         || tint > COLORED
         || (tint > TINTED && mouth < FAINT_MOUTH)
+        || is_below_nose
 }
 
 fn has_dark_glasses(gray: &Plane) -> bool {
     let at = |x, y| gray.at(x, y);
-    let is_dark = |(eye, cheek)| {
-        quantile(eye, 48..60, 0.7, at) < LEAST_EYES * quantile(cheek, 68..78, 0.5, at)
+    let is_dark = |(eye, cheek): (Range<usize>, _)| {
+        let lid = quantile(eye.clone(), 57..62, 0.5, at);
+        quantile(eye, 48..60, 0.7, at).max(lid) < LEAST_EYES * quantile(cheek, 68..78, 0.5, at)
     };
     [(30..46, 30..42), (66..82, 70..82)]
         .into_iter()
@@ -122,6 +134,10 @@ mod tests {
         for (seed, paint) in (1..).zip([[160, 200, 230], [20, 20, 24], [205, 165, 140]]) {
             assert_eq!(
                 covering(seed, paint, |at| at.y > 80.0),
+                Some(Covering::Mask)
+            );
+            assert_eq!(
+                covering(seed, [24; 3], |at| at.y > 128.0),
                 Some(Covering::Mask)
             );
             assert_eq!(

@@ -14,7 +14,7 @@ pub const SHIFTS: usize = 2 * REACH + 1;
 /// A row of shifts, with a lane to spare.
 pub const LANES: usize = 8;
 
-/// The energy a cell below which a patch of the picture is too dark or smooth to count fully.
+/// The energy per cell below which a patch of the picture is too dark or smooth to count fully.
 const FAINT: f32 = 0.02;
 /// A smooth patch fits anything anywhere, and a telling one fits one person at one shift. So this
 /// share of a patch's mean score over all shifts is put down to chance.

@@ -30,7 +30,7 @@ const SOFTNESS: f32 = 0.01;
 /// is taken away at this blur, in cells.
 const SHADING_SHARE: f32 = 0.65;
 const SHADING_BLUR: f32 = 2.0;
-/// The energy a cell below which a direction is noise, as a dark or repeated picture adds.
+/// The energy per cell below which a direction is noise, as a dark or repeated picture adds.
 const RIDGE: f32 = 0.03;
 /// The cost of a patch's shift, a squared cell.
 const STIFFNESS: f32 = 0.03;
@@ -40,7 +40,7 @@ const MOST_MOVES: usize = 2;
 /// A gradient of length 1, as a stored byte.
 const BYTE_UNIT: f32 = 80.0;
 
-/// For each patch, how much better it fits at its best shift than at any old shift.
+/// For each patch, how much better it fits at its best shift than on average over all shifts.
 pub type Evidence = [f32; PATCHES];
 
 /// The model of one face, from one picture or several under different lights.

@@ -10,7 +10,7 @@ use super::header::key_label;
 use super::key::Key;
 use super::record::Standing;
 use super::store::{Value, values};
-use super::text::{PersonId, Reason, name_of, named};
+use super::text::{PersonId, Reason, name_of};
 use super::transaction::Transaction;
 
 /// The three queries that load the dossiers which meet a condition on `persons`.
@@ -72,7 +72,7 @@ impl Transaction<'_> {
             dossiers.entry(row.id()).and_modify(|dossier| {
                 dossier.enrollments.push(EnrollmentRow {
                     number: row.integer() as u32,
-                    standing: named(&row.text()).unwrap_or(Standing::Withdrawn),
+                    standing: Standing::read(&row.text()),
                     record: row.text(),
                     code: row.bytes(),
                 });

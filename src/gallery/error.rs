@@ -97,8 +97,8 @@ pub enum GalleryError {
     #[error("{place} has the newer format {format}; upgrade ninelight to open it")]
     Newer { place: String, format: i64 },
     #[error(
-        "{place} is damaged ({cause}); save what is sound with `ninelight gallery backup`, and \
-         restore that or an earlier backup into a new gallery"
+        "{place} is damaged ({cause}); restore an earlier backup into a new gallery, or a new one \
+         if `ninelight gallery backup` can still save what is sound"
     )]
     Damaged { place: String, cause: String },
     #[error(

@@ -1,4 +1,4 @@
-//! Keys, the key file, and sealing bytes with XChaCha20-Poly1305.
+//! A key: its text form, and sealing and signing bytes with it.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};

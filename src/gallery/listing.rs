@@ -72,7 +72,10 @@ impl Gallery {
         self.read(|t| {
             let mut listing = Listing::default();
             for id in ids {
-                match t.dossier(id).and_then(|dossier| t.person(&dossier)) {
+                let dossier = t.dossier(id)?;
+                match t.person(&dossier) {
+                    // Only damage to the id itself gives one that was never stored.
+                    Ok(None) if dossier.slot.is_none() => listing.damaged.push(id.clone()),
                     Err(GalleryError::DamagedRecord { id, .. }) => listing.damaged.push(id),
                     person => listing.people.extend(person?),
                 }

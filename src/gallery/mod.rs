@@ -6,7 +6,7 @@
 //! searches and backups catch up.
 //!
 //! The gallery only stores: `enrollment` holds the rules. Calls block, for a bounded time.
-//! `docs/records.md` describes the stored format.
+//! `docs/gallery-format.md` describes the stored format.
 
 // What is stored.
 mod case;
@@ -39,7 +39,6 @@ mod backup;
 mod erase;
 mod history;
 mod listing;
-mod models;
 mod office;
 mod queue;
 mod read;
@@ -48,6 +47,7 @@ mod retention;
 mod review;
 mod ruling;
 mod save;
+mod templates;
 #[cfg(test)]
 pub mod tests;
 
@@ -60,17 +60,17 @@ pub use consent::{Consent, Wording};
 pub use error::GalleryError;
 pub use history::Enrollment;
 pub use listing::{Directory, Listing, Page};
-pub use models::{Change, Source, Stored};
 pub use office::Caution;
 pub use pictures::{LitPicture, Portrait};
 pub use queue::{Claim, Outcome, Ticket, TicketState};
-pub use record::{Capture, Details, Model, Person, Record, Standing, Versioned, Waiver};
+pub use record::{CaptureKind, Details, Model, Person, Record, Standing, Versioned, Waiver};
 pub use review::{CaseFile, Side};
 pub use ruling::{Closing, Proceedings, Ruling};
 pub use save::{IfEnrolled, Receipt, Saved};
 pub use scan::Cursor;
 pub use session::Gallery;
 pub use span::Span;
+pub use templates::{Change, Stored, TemplateSource};
 pub use text::{ConsentWords, Language, Name, PersonId, Query, Reason, TextError};
 
 type Result<T, E = GalleryError> = std::result::Result<T, E>;

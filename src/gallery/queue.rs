@@ -200,6 +200,13 @@ impl Transaction<'_> {
         self.execute(sql, values![name_of(outcome), id])
     }
 
+    /// A booth that has called the applicant may yet override, so it finishes its own tickets.
+    pub fn refer_uncalled(&mut self, id: &PersonId) -> Result<()> {
+        let sql = "UPDATE queue SET outcome = $1 WHERE id = $2 AND outcome = '' AND lease <= $3";
+        let now = self.store.clock()?.as_millisecond();
+        self.execute(sql, values![name_of(Outcome::Referred), id, now])
+    }
+
     pub fn settle_referral(&mut self, id: &PersonId, outcome: Outcome) -> Result<()> {
         let sql = "UPDATE queue SET outcome = $1 WHERE id = $2 AND outcome = 'referred'";
         self.execute(sql, values![name_of(outcome), id])

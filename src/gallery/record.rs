@@ -28,7 +28,7 @@ impl Record {
     /// The caller fills in whatever other details it has.
     pub fn new(
         id: PersonId,
-        capture: Capture,
+        capture: CaptureKind,
         consent: Consent,
         pictures: Vec<LitPicture>,
         model: Model,
@@ -73,7 +73,7 @@ pub struct Details {
     /// What was agreed to, and by whom. Format 1 did not keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agreement: Option<Consent>,
-    pub capture: Capture,
+    pub capture: CaptureKind,
     /// How many pictures are kept. Saving sets it.
     pub pictures: usize,
     /// Whether a portrait is kept. Saving sets it.
@@ -155,6 +155,21 @@ pub enum Standing {
     Refused,
 }
 
+impl Standing {
+    /// The nearest name, as the four are far enough apart that a flipped bit changes nothing.
+    pub(super) fn read(stored: &str) -> Self {
+        let names = [
+            ("standing", Self::Stands),
+            ("withdrawn", Self::Withdrawn),
+            ("held", Self::Held),
+            ("refused", Self::Refused),
+        ];
+        let mut near = names.into_iter();
+        let near = near.find(|(name, _)| *name == stored || strsim::levenshtein(name, stored) <= 1);
+        near.map_or(Self::Withdrawn, |(_, standing)| standing)
+    }
+}
+
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
@@ -164,7 +179,7 @@ impl fmt::Display for Standing {
 /// How the pictures were taken.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Capture {
+pub enum CaptureKind {
     Sweep,
     SteadyLight,
     /// One picture, from a camera with no light board.
@@ -172,7 +187,7 @@ pub enum Capture {
     Files,
 }
 
-impl fmt::Display for Capture {
+impl fmt::Display for CaptureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Sweep => "sweep",

@@ -34,7 +34,7 @@ pub struct Side {
 
 /// The applicant's enrollment in a case.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct CaseSubject<'a> {
     pub record: &'a str,
     pub fingerprint: &'a str,
 }
@@ -99,7 +99,7 @@ impl Gallery {
             if has_case_against(&first, &second) || has_case_against(&second, &first) {
                 return Ok(None);
             }
-            let subject = Subject {
+            let subject = CaseSubject {
                 record: &record,
                 fingerprint: "",
             };
@@ -133,7 +133,7 @@ impl Transaction<'_> {
     pub fn open_cases(
         &mut self,
         dossier: &mut Dossier,
-        subject: Subject,
+        subject: CaseSubject,
         suspicions: &[Suspicion],
     ) -> Result<Vec<CaseNumber>> {
         let mut numbers = Vec::new();

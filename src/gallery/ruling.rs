@@ -5,7 +5,7 @@ use super::case::{Case, CaseNumber, CaseState, Suspicion};
 use super::dossier::Dossier;
 use super::queue::Outcome;
 use super::record::Standing;
-use super::review::{DECISION, Subject};
+use super::review::{CaseSubject, DECISION};
 use super::scan::Cursor;
 use super::session::{Access, Gallery};
 use super::text::Reason;
@@ -83,7 +83,7 @@ impl Gallery {
             if let Some(standing) = change {
                 t.carry_out(&mut dossier, case, standing, closing.reason)?;
             }
-            let subject = Subject {
+            let subject = CaseSubject {
                 record: &case.record,
                 fingerprint: &case.fingerprint,
             };

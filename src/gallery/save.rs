@@ -10,7 +10,7 @@ use super::parts::{Part, RECORD_PREFIX, seal_summary};
 use super::pictures::{self, Portrait};
 use super::queue::Outcome;
 use super::record::{Details, Record, Standing, Versioned, Waiver};
-use super::review::Subject;
+use super::review::CaseSubject;
 use super::scan::Cursor;
 use super::session::{Access, Gallery};
 use super::transaction::Transaction;
@@ -130,13 +130,14 @@ impl Gallery {
                 Some(record) => record,
                 None => t.add_enrollment(&mut dossier, packed, Standing::Held, None)?,
             };
-            let subject = Subject {
+            let subject = CaseSubject {
                 record: &record,
                 fingerprint: &fingerprint,
             };
             let cases = t.open_cases(&mut dossier, subject, suspicions)?;
             if dossier.revision != revision {
                 t.store_dossier(&mut dossier)?;
+                t.refer_uncalled(&dossier.id)?;
             }
             Ok(cases)
         })
@@ -208,7 +209,7 @@ impl Transaction<'_> {
                 Some(reason),
             )?;
         }
-        let subject = Subject {
+        let subject = CaseSubject {
             record: &record,
             fingerprint: &fingerprint,
         };

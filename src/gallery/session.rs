@@ -83,8 +83,8 @@ impl Gallery {
         self.lock_wait
     }
 
-    /// Wanted by a booth that was sent back to search again, until its save is settled. Those who
-    /// lose then go one at a time, and do not all race again. It only saves work, so a failure to
+    /// Takes or gives up the turn to save, so that booths which must search again retry one at a
+    /// time. It only saves work, so a failure to
     /// get the turn is passed over, and dropping the connection gives it up.
     pub fn set_turn(&mut self, wanted: bool) {
         (self.connection).take_if(|open| open.store.set_turn(wanted).is_err());

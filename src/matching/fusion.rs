@@ -31,7 +31,7 @@ const LEAD_ALONE: f32 = 0.82;
 /// A lead counts up to this many times that of the weaker half of the face.
 const HALF_TO_WHOLE: f32 = 3.0;
 
-/// One against one, the rate is that of a search among this many: 0.1% where that is 1%.
+/// Verification's FMR is the configured FPIR divided by this.
 const VERIFICATION_STRICTNESS: f32 = 10.0;
 
 /// How alike a probe and one enrollment are.

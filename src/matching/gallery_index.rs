@@ -1,12 +1,14 @@
 //! Recognizing among a gallery's people: their codes in memory, kept in step with the store.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 use super::{Comparison, Index, Matcher, Probe, Recognition, Search, Template};
-use crate::gallery::{Change, Cursor, Gallery, GalleryError, LitPicture, PersonId, Source, Stored};
+use crate::gallery::{
+    Change, Cursor, Gallery, GalleryError, LitPicture, PersonId, Stored, TemplateSource,
+};
 use crate::rig::Direction;
 
 type Result<T> = std::result::Result<T, GalleryError>;
@@ -20,19 +22,24 @@ pub struct Rebuilding(Arc<Mutex<Option<(usize, usize)>>>);
 
 impl Rebuilding {
     pub fn get(&self) -> Option<(usize, usize)> {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *locked(&self.0)
     }
 
     fn set(&self, progress: Option<(usize, usize)>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+        *locked(&self.0) = progress;
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub struct GalleryIndex {
     matcher: Matcher,
     index: Index<PersonId>,
     cursor: Cursor,
-    damaged: BTreeSet<PersonId>,
+    /// A search adds to it too, on finding that someone has no template left.
+    damaged: Mutex<BTreeSet<PersonId>>,
     pub rebuilding: Rebuilding,
 }
 
@@ -43,7 +50,7 @@ impl GalleryIndex {
             matcher: matcher.clone(),
             index: Index::new(),
             cursor: Cursor::default(),
-            damaged: BTreeSet::new(),
+            damaged: Mutex::default(),
             rebuilding: Rebuilding::default(),
         }
     }
@@ -57,8 +64,8 @@ impl GalleryIndex {
     }
 
     /// Those who are enrolled but cannot be recognized, as too much of their record is damaged.
-    pub fn damaged(&self) -> impl Iterator<Item = &PersonId> {
-        self.damaged.iter()
+    pub fn damaged(&self) -> Vec<PersonId> {
+        locked(&self.damaged).iter().cloned().collect()
     }
 
     /// How far through the gallery's changes the index has come.
@@ -74,15 +81,15 @@ impl GalleryIndex {
             changed = true;
             match change {
                 Change::Erased { id } => {
-                    self.damaged.remove(&id);
+                    locked(&self.damaged).remove(&id);
                     self.index.remove(&id);
                 }
                 Change::Damaged { id } => {
                     self.index.remove(&id);
-                    self.damaged.insert(id);
+                    locked(&self.damaged).insert(id);
                 }
                 Change::Enrolled { id, codes } => {
-                    self.damaged.remove(&id);
+                    locked(&self.damaged).remove(&id);
                     let read = |stored: Stored| self.matcher.read_code(stored.content?);
                     match codes.into_iter().map(read).collect() {
                         Some(codes) => self.index.insert(id, codes),
@@ -103,7 +110,7 @@ impl GalleryIndex {
                         self.index.insert(id.clone(), codes);
                     } else if gallery.is_enrolled(id)? {
                         self.index.remove(id);
-                        self.damaged.insert(id.clone());
+                        locked(&self.damaged).insert(id.clone());
                     }
                 }
                 Ok::<_, GalleryError>(())
@@ -119,7 +126,7 @@ impl GalleryIndex {
         self.search(gallery, probe, None, 1.0)
     }
 
-    /// The same, but for one person, and matching `strictness` times fewer strangers.
+    /// Identifies among everyone except `without`, at the FPIR divided by `strictness`.
     pub fn search(
         &self,
         gallery: &mut Gallery,
@@ -179,10 +186,14 @@ impl GalleryIndex {
     pub fn templates(&self, gallery: &mut Gallery, ids: &[PersonId]) -> Result<Vec<Vec<Template>>> {
         let mut people = Vec::new();
         for (id, stored) in ids.iter().zip(gallery.templates_of(ids)?) {
-            people.push(match stored.iter().map(|one| self.read(one)).collect() {
+            let templates = match stored.iter().map(|one| self.read(one)).collect() {
                 Some(templates) => templates,
                 None => self.rebuild(gallery, std::slice::from_ref(id))?.remove(0),
-            });
+            };
+            if templates.is_empty() && gallery.is_enrolled(id)? {
+                locked(&self.damaged).insert(id.clone());
+            }
+            people.push(templates);
         }
         Ok(people)
     }
@@ -194,7 +205,7 @@ impl GalleryIndex {
         id: &PersonId,
         enrollment: u32,
     ) -> Result<Option<Probe>> {
-        let Some(Source {
+        let Some(TemplateSource {
             pictures, portrait, ..
         }) = gallery.source(id, enrollment)?
         else {
@@ -230,7 +241,7 @@ impl GalleryIndex {
             }
             people.push(kept);
         }
-        let build = |(person, source): (usize, Source)| {
+        let build = |(person, source): (usize, TemplateSource)| {
             let template = self
                 .matcher
                 .template(&source.pictures, source.portrait.as_ref());
@@ -254,7 +265,7 @@ impl GalleryIndex {
 mod tests {
     use super::*;
     use crate::face::Finder;
-    use crate::gallery::{Address, Capture, Consent, Record};
+    use crate::gallery::{Address, CaptureKind, Consent, Record};
     use crate::matching::Embedder;
     use crate::network::tests::embedding_network;
     use crate::sim::heads::Head;
@@ -286,7 +297,7 @@ mod tests {
         gallery
             .save_batch(&[Record::new(
                 id.clone(),
-                Capture::Files,
+                CaptureKind::Files,
                 Consent::attested(),
                 pictures,
                 model,

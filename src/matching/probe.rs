@@ -18,6 +18,8 @@ pub enum Unusable {
         "the face is too small: use a picture with at least {LEAST_EYE_PIXELS} pixels between the eyes"
     )]
     TooSmall,
+    #[error("the frontal light is out: have a technician run `ninelight doctor`")]
+    FrontalLightOut,
 }
 
 pub struct Probe {

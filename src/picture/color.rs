@@ -7,6 +7,8 @@ use moxcms::{ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, Transf
 
 /// The depths of scanners and cameras that save unscaled values in 16-bit files.
 const SENSOR_BITS: [u32; 4] = [8, 10, 12, 14];
+/// One value in this many may be a hot pixel, or a mark that a scanner added.
+const PIXELS_A_STRAY: usize = 1000;
 
 /// Applies an ICC profile. As in a browser, one that is broken or does not fit is passed over.
 pub(super) fn to_srgb(image: DynamicImage, profile: &[u8]) -> DynamicImage {
@@ -72,10 +74,11 @@ pub fn use_full_range(pictures: &mut [DynamicImage]) {
             _ => {}
         }
     }
-    let peak = deep.iter().flat_map(|codes| codes.iter()).max();
-    let holds_peak = |bits: &u32| peak.is_some_and(|peak| peak >> bits == 0);
-    if let Some(bits) = SENSOR_BITS.into_iter().find(holds_peak) {
+    let codes = || deep.iter().flat_map(|codes| codes.iter());
+    let most_stray = codes().count() / PIXELS_A_STRAY;
+    let suffices = |bits: &u32| codes().filter(|&code| code >> bits != 0).count() <= most_stray;
+    if let Some(bits) = SENSOR_BITS.into_iter().find(suffices) {
         let codes = deep.into_iter().flatten();
-        codes.for_each(|code| *code <<= 16 - bits);
+        codes.for_each(|code| *code = code.saturating_mul(1 << (16 - bits)));
     }
 }

@@ -96,6 +96,11 @@ fn twelve_bits_in_sixteen_are_scaled_up_alike_in_a_whole_set() {
     };
     assert_eq!(levels([deep(4000), deep(160)]), [249, 10]);
     assert_eq!(levels([deep(40000), deep(2570)]), [156, 10]);
+    let hot = |x, y| Luma([if x + y == 9 && x == 0 { u16::MAX } else { 4000 }]);
+    assert_eq!(
+        levels([ImageBuffer::from_fn(50, 50, hot).into(), deep(160)]),
+        [249, 10]
+    );
 }
 
 #[test]

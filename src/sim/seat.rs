@@ -14,6 +14,9 @@ use crate::yale_b;
 
 /// The reflectance that a Yale B picture's white stands for.
 const REPLAY_WHITE: f32 = 0.75;
+/// Crops are scaled by the eyes alone, so a long face would overfill the portrait. A real sitter
+/// would move back when asked, and a replayed one sits back from the start.
+const REPLAY_SCALE: f32 = 0.92;
 
 #[derive(Clone)]
 pub enum Seat {
@@ -67,6 +70,10 @@ pub struct Posed {
 impl Posed {
     pub fn new(sitter: Sitter, pose: Warp, rig: &Rig) -> Self {
         let size = rig.camera.size();
+        let pose = match sitter {
+            Sitter::Generated(_) => pose,
+            Sitter::Replayed(_) => pose.after(&window::nudge(0.0, 0.0, REPLAY_SCALE, 0.0)),
+        };
         let mut posed = Self {
             sitter,
             pose,

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::license::License;
+use super::license_barcode::License;
 
 /// Keys closer than this are a burst. Key repeat is 25 to 40 ms apart, and brisk typing 80 or more.
 const GAP: Duration = Duration::from_millis(45);
@@ -224,7 +224,7 @@ pub mod tests {
 
     #[test]
     fn a_license_is_read_whole_even_from_a_slow_scanner() {
-        let scan = super::super::license::tests::SCAN;
+        let scan = super::super::license_barcode::tests::SCAN;
         let license = [Typed::License(License::parse(scan))];
         for apart in [0, 20, 150] {
             for line_end in ["\n", "\r", "↓"] {

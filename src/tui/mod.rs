@@ -8,7 +8,7 @@ mod app;
 pub mod calibration;
 mod console;
 mod keyboard;
-mod license;
+mod license_barcode;
 mod screens;
 mod sim_controls;
 mod state;

@@ -8,7 +8,7 @@ use crate::matching::Subspace;
 use crate::picture::Plane;
 
 /// Between what faces and prints measure; `docs/accuracy.md` has both.
-pub const LEAST_RELIEF: f32 = 0.22;
+pub const LEAST_RELIEF: f32 = 0.25;
 /// Window units in a cell: coarse enough that noise and misalignment do not pass for relief.
 const CELL: usize = 12;
 /// A neighborhood's side, 62 mm, and the step from one to the next, in cells.

@@ -16,6 +16,11 @@ const FIT_TO_ENROLL: f32 = 0.8;
 /// A second face counts from these shares of the subject's size.
 const RIVAL_AT_ENROLLMENT: f32 = 0.35;
 const RIVAL_AT_RECOGNITION: f32 = 0.55;
+/// Pixels between the eyes at which the detector surely finds a face.
+const SURE_EYE_PIXELS: f32 = 14.0;
+/// Degrees. The detector takes a tilted face for more upright than it is, so it looks again.
+const TILTED: f32 = 10.0;
+const MOST_LOOKS: usize = 5;
 /// In eye distances: how near the middle a central subject is, and how much farther any rival.
 const CENTRAL: f32 = 1.5;
 
@@ -56,6 +61,11 @@ pub(super) fn face(
     }
     match seen {
         Some(seen) if seen.has_rival => Err(NoFace::TwoInPhoto),
+        Some(seen)
+            if purpose == Purpose::Enroll && has_turned_rival(picture, &seen.face, finder) =>
+        {
+            Err(NoFace::TwoInPhoto)
+        }
         Some(seen) => Ok(whole(seen.face)),
         // The search around the guide finds a face in hard light, but can take other things for one.
         None if purpose == Purpose::Enroll && finder.has_detector() => Err(NoFace::NotInPhoto),
@@ -113,6 +123,35 @@ fn detect(picture: &Plane, purpose: Purpose, finder: &Finder) -> Option<Seen> {
     best
 }
 
+/// `detect` stops at the first sure face. Another may lie turned, or show only at a finer size.
+fn has_turned_rival(picture: &Plane, face: &Face, finder: &Finder) -> bool {
+    let longer = picture.width().max(picture.height()) as f32;
+    let eye_pixels = face.pose.scale() * window::EYE_DISTANCE * SIDES[0] as f32 / longer;
+    let side = SIDES[usize::from(eye_pixels < SURE_EYE_PIXELS)];
+    let is_rival = |pose: Warp| {
+        let apart = (pose.apply(window::CENTER) - face.pose.apply(window::CENTER)).norm();
+        pose.scale() >= RIVAL_AT_ENROLLMENT * face.pose.scale()
+            && apart > 2.0 * window::EYE_DISTANCE * face.pose.scale()
+            && (finder.look_closely(picture, &pose)).is_some_and(|close| close.confidence >= SURE)
+    };
+    (0..4)
+        .flat_map(|quarters| detect_turned(picture, side, quarters, finder))
+        .any(|other| is_rival(other.landmarks.pose()))
+}
+
+fn look_until_level(picture: &Plane, pose: &Warp, finder: &Finder) -> Option<Detection> {
+    let mut face = finder.look_closely(picture, pose)?;
+    for _ in 1..MOST_LOOKS {
+        let pose = face.landmarks.pose();
+        let off_quarter = (pose.turn().to_degrees() + 45.0).rem_euclid(90.0) - 45.0;
+        if off_quarter.abs() < TILTED {
+            break;
+        }
+        face = finder.look_closely(picture, &pose).unwrap_or(face);
+    }
+    Some(face)
+}
+
 fn detect_turned(picture: &Plane, side: usize, quarters: u8, finder: &Finder) -> Vec<Detection> {
     let size = Point::new(picture.width() as f32, picture.height() as f32);
     let shrink = size.max() / side as f32;
@@ -146,7 +185,7 @@ fn subject(
     // A close look tells a face from a pattern that passed for one.
     let large = poses.iter().filter(|pose| pose.scale() >= share * largest);
     let mut real: Vec<Detection> = large
-        .filter_map(|pose| finder.look_closely(picture, pose))
+        .filter_map(|pose| look_until_level(picture, pose, finder))
         .collect();
     let surest = real.iter().map(|face| face.confidence).reduce(f32::max)?;
     real.retain(|face| face.confidence >= FIT_TO_ENROLL.min(surest));

@@ -154,6 +154,44 @@ mod real_data {
 
     #[test]
     #[ignore = "needs ../shared/data"]
+    fn a_second_face_is_found_though_it_is_turned_or_small_on_a_page() {
+        let [one, other] = ["002", "005"].map(|id| london(id).thumbnail(540, 540));
+        for (size, other) in [((1080, 540), other.rotate90()), ((2480, 3508), other)] {
+            let mut page = RgbImage::from_pixel(size.0, size.1, [250; 3].into());
+            page.copy_from(&one.to_rgb8(), 0, 0).unwrap();
+            page.copy_from(&other.into_rgb8(), 540, 0).unwrap();
+            let photo = Photo::of(page.into(), Purpose::Enroll, false, &detector());
+            assert_eq!(photo.err(), Some(NoFace::TwoInPhoto), "{size:?}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs ../shared/data"]
+    fn a_tilted_photo_is_leveled() {
+        let turn = |picture: &Plane| {
+            let photo = Photo::of(
+                picture.to_gray().into(),
+                Purpose::Enroll,
+                false,
+                &detector(),
+            );
+            photo.unwrap().face.pose.turn().to_degrees()
+        };
+        for (id, degrees) in [("001", 30.0_f32), ("002", -30.0), ("005", 40.0)] {
+            let level = Plane::from_image(&london(id));
+            let tilt = Warp::about(
+                Point::repeat(405.0),
+                1.0,
+                degrees.to_radians(),
+                Point::zeros(),
+            );
+            let error = turn(&level.warped(&tilt, 810, 810)) + degrees - turn(&level);
+            assert!(error.abs() < 4.0, "{id}: {error} degrees");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs ../shared/data"]
     fn yale_b_crops_are_known_as_crops_and_noise_and_strips_are_not() {
         let finder = detector();
         for person in crate::yale_b::Person::read_all(&data("yale-b")).unwrap() {

@@ -215,7 +215,7 @@ fn worth_retaking(capture: &Capture, most: usize, retaken: &[Finding]) -> Vec<(S
     if refusals.clone().count() > most || refusals.clone().any(|f| mendable(f).is_none()) {
         return Vec::new();
     }
-    // What is only noted, and was there twice, is how this person looks under that light.
+    // A warning that survived a retake is not retaken again.
     let open = capture
         .findings
         .iter()

@@ -50,7 +50,7 @@ impl Sweep {
         let less_ambient = |crop: Plane| {
             (ambient.iter()).fold(crop, |crop, ambient| crop.zip(ambient, |a, b| a - b))
         };
-        let usable = frames.sift().0.into_iter().filter(|take| {
+        let usable = frames.split_usable().0.into_iter().filter(|take| {
             take.step != Step::Repeat && !checks::has_glare(&frames.tile(take).thumbnail)
         });
         let lit: Vec<_> = usable

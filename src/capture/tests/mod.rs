@@ -189,7 +189,7 @@ impl Harness {
         };
         sweep
             .frames
-            .sift()
+            .split_usable()
             .0
             .into_iter()
             .filter(is_wrong)

@@ -24,7 +24,7 @@ fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
         matcher: crate::models::shared_matcher(),
     };
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
-    let (mut least_of_faces, mut prints_passed) = (f32::MAX, Vec::new());
+    let (mut least_of_faces, mut most_of_prints) = (f32::MAX, 0.0);
     let lights = setup.rig.directions();
     // Under all the lights, as in a sweep, and under the three that `verify` uses.
     let relief_of = |planes: &[Plane]| {
@@ -62,21 +62,13 @@ fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
                 .iter()
                 .map(|&light| printed(&faces[0], &paper, light))
                 .collect();
-            let passes = relief_of(&prints)
+            most_of_prints = relief_of(&prints)
                 .into_iter()
-                .any(|relief| relief >= LEAST_RELIEF);
-            prints_passed.extend(passes.then_some(paper));
+                .fold(most_of_prints, f32::max);
         }
     }
-    eprintln!("relief: faces {least_of_faces:.2} or more; prints that pass: {prints_passed:?}");
-    assert!(least_of_faces > LEAST_RELIEF);
-    // Only a sheet that is hollowed toward the camera and nearly a mirror gets through.
-    assert!(
-        prints_passed
-            .iter()
-            .all(|paper| paper.radius < 0.0 && paper.gloss == Some(2000.0))
-    );
-    assert!(prints_passed.len() <= 8, "of 1,120");
+    eprintln!("relief: faces {least_of_faces:.3} or more, and prints {most_of_prints:.3} or less");
+    assert!(least_of_faces > LEAST_RELIEF && most_of_prints < LEAST_RELIEF);
 }
 
 #[tokio::test(start_paused = true)]

@@ -99,6 +99,16 @@ async fn a_wheelchair_user_enrolls_from_the_seven_lights_that_reach_them() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_dead_frontal_light_is_named_and_no_face_is_called_flat_for_it() {
+    let mut harness = Harness::planted("dead:1").await;
+    let checked = check_relief(&mut harness.acquisition, &harness.setup).await;
+    assert_eq!(
+        checked.unwrap().err(),
+        Some(crate::matching::Unusable::FrontalLightOut)
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn relief_passes_faces_and_no_print_or_screen_and_changes_a_light_once_a_second() {
     let sitter = |seed| Sitter::Generated(Head::generate(seed));
     let prints =

@@ -97,6 +97,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             globals.report(&answer, &answer)?;
         }
     }
+    name_damaged(&index.damaged());
     Ok(exit)
 }
 
@@ -105,7 +106,6 @@ pub fn open_index(matcher: &Matcher, gallery: &mut Gallery) -> Result<GalleryInd
     let mut index = GalleryIndex::new(matcher);
     let rebuilding = index.rebuilding.clone();
     output::while_rebuilding(|| rebuilding.get(), || index.refresh(gallery))?;
-    name_damaged(index.damaged());
     Ok(index)
 }
 

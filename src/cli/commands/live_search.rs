@@ -27,7 +27,6 @@ impl LiveSearch {
         let setup = globals.setup()?;
         let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
         output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
-        name_damaged(index.lock().index.damaged());
         let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
         let connector = globals.connector_for(dome, &setup.rig, sitter)?;
         Ok(Self {
@@ -47,6 +46,7 @@ impl LiveSearch {
             let mut acquisition = Acquisition::connect(&self.connector, &self.setup.rig).await?;
             let done = flow(&mut acquisition).await;
             acquisition.close().await;
+            name_damaged(&self.index.lock().index.damaged());
             done
         })?
     }

@@ -72,6 +72,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         .map(|finding| format!("\n  {finding}"))
         .collect();
     let verdict = match passed {
+        true if pictures == 1 => "The capture passes, with 1 picture.".into(),
         true => format!("The capture passes, with {pictures} pictures."),
         false => "The capture is refused.".into(),
     };

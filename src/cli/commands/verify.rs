@@ -7,13 +7,12 @@ use serde::Serialize;
 
 use super::identify::{Answer, open_index, probe};
 use super::live_search::LiveSearch;
-use crate::booth::Lighting;
-use crate::capture::{Finding, Flaw, Relief, check_relief};
+use crate::booth;
+use crate::capture::{Finding, Flaw, Relief};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use crate::gallery::{Capture, Event, GalleryError, PersonId};
+use crate::gallery::{CaptureKind, Event, GalleryError, PersonId};
 use crate::matching::{Recognition, Unusable};
-use crate::runtime::off_runtime;
 
 /// Check a picture, or whoever is in front of the camera, against one record
 ///
@@ -62,7 +61,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         None => {
             let may_light = !args.no_flash
                 && !args.dome.no_dome
-                && person.details.capture != Capture::SteadyLight;
+                && person.details.capture != CaptureKind::SteadyLight;
             at_camera(globals, &args, may_light)?
         }
         Some(path) => {
@@ -107,28 +106,6 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
 fn at_camera(globals: &Globals, args: &Args, may_light: bool) -> Result<(Outcome, Relief)> {
     let live = LiveSearch::open(globals, args.dome, Some(&args.id))?;
     live.with_devices(async |acquisition| {
-        let lighting = if may_light {
-            Lighting::Steady
-        } else {
-            Lighting::Ambient
-        };
-        let outcome = live.look(acquisition, lighting).await?;
-        if !may_light
-            || !outcome
-                .as_ref()
-                .is_ok_and(|found| found.matched().is_some())
-        {
-            return Ok((outcome, Relief::NotChecked));
-        }
-        match check_relief(acquisition, &live.setup).await? {
-            Ok((relief, probe)) => {
-                let (index, id) = (live.index.clone(), args.id.clone());
-                Ok((
-                    Ok(off_runtime(move || index.recognize(&probe, Some(&id))).await?),
-                    relief,
-                ))
-            }
-            Err(unusable) => Ok((Err(unusable), Relief::NotChecked)),
-        }
+        Ok(booth::verify(acquisition, &live.setup, &live.index, &args.id, may_light).await?)
     })
 }

@@ -136,13 +136,15 @@ fn line(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
 }
 
-/// `None` if it is empty. `="007"` is how an export keeps a spreadsheet from dropping zeros.
+/// `None` if it is empty. `="007"` and `'007` are how exports keep a spreadsheet from dropping zeros.
 fn cell(row: &StringRecord, column: Option<usize>) -> Option<&str> {
     let text = row.get(column?)?;
     let quoted = text
         .strip_prefix("=\"")
         .and_then(|rest| rest.strip_suffix('"'));
-    Some(quoted.unwrap_or(text)).filter(|text| !text.is_empty())
+    let is_digits = |rest: &&str| rest.bytes().all(|byte| byte.is_ascii_digit());
+    let marked = text.strip_prefix('\'').filter(is_digits);
+    Some(quoted.or(marked).unwrap_or(text)).filter(|text| !text.is_empty())
 }
 
 /// A list made on Windows has backslashes.
@@ -170,14 +172,20 @@ impl Columns {
             return Err("the row has more cells than the header; put quotes around any text that holds the separator".into());
         }
         let id = cell(row, Some(self.id)).unwrap_or_default();
-        if is_rounded_number(id) {
+        if is_reformatted_number(id) {
             return Err(format!(
-                "a spreadsheet has rounded the id to {id}; format that column as text, and fill it in again"
+                "a spreadsheet has reformatted or rounded the id to {id}; format that column as text, and fill it in again"
             ));
         }
         let id = id.parse().map_err(|error| format!("{error}"))?;
         cell(row, Some(self.photo)).ok_or("the row names no photo; fill that in")?;
-        let name = cell(row, self.name).map(|name| name.replace('\u{A0}', " ").parse());
+        let name = cell(row, self.name);
+        if let Some(name) = name.filter(|name| is_no_name(name)) {
+            return Err(format!(
+                "{name:?} is in the name column; check that the row has all its cells"
+            ));
+        }
+        let name = name.map(|name| name.replace('\u{A0}', " ").parse());
         let enrolled = cell(row, self.enrolled).map(|date| dates.read(date));
         Ok(Applicant {
             name: name.transpose().map_err(|error| format!("{error}"))?,
@@ -187,7 +195,14 @@ impl Columns {
     }
 }
 
-/// Such as 1.23457E+11.
-fn is_rounded_number(id: &str) -> bool {
-    id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
+/// Such as 1.23457E+11, 123.0 or 1,234.
+fn is_reformatted_number(id: &str) -> bool {
+    let has_mark = id.to_uppercase().contains("E+") || id.ends_with(".0") || id.contains(',');
+    has_mark && id.replace(',', "").parse::<f64>().is_ok()
+}
+
+/// A date that has slipped a column, or a spreadsheet's error such as #N/A.
+fn is_no_name(text: &str) -> bool {
+    let has = |kind: fn(char) -> bool| text.contains(kind);
+    text.starts_with('#') || (has(char::is_numeric) && !has(char::is_alphabetic))
 }

@@ -21,12 +21,12 @@ pub struct LinearDetector([Int4Vector; FILTERS]);
 
 impl LinearDetector {
     pub fn get() -> &'static Self {
-        static SPOTTER: LazyLock<LinearDetector> = LazyLock::new(|| {
+        static DETECTOR: LazyLock<LinearDetector> = LazyLock::new(|| {
             LinearDetector(
                 Int4Vector::from_bytes(include_bytes!("filters.bin")).expect("training wrote them"),
             )
         });
-        &SPOTTER
+        &DETECTOR
     }
 
     /// How far a descriptor stands out as a face, in standard deviations of what is not one.

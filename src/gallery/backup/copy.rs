@@ -116,7 +116,7 @@ impl Transaction<'_> {
         self.store_as_is(&mut dossier)
     }
 
-    /// Copies what the report is made from. The queue is not copied: it is of its hour.
+    /// Copies what the report is made from. The queue is not copied, as it would be stale.
     pub fn copy_activity(&mut self, source: &mut Gallery) -> Result<()> {
         let mut after = self.integer("SELECT max(number) FROM visits", vec![])?;
         let sql = "SELECT * FROM visits WHERE number > $1 ORDER BY number LIMIT $2";

@@ -13,6 +13,7 @@ impl Transaction<'_> {
         let Some(key) = ours.dossier.key.clone() else {
             return Ok(false);
         };
+        is_mended |= self.mend_record_names(ours, theirs)?;
         for (row, sealed) in ours.dossier.enrollments.iter_mut().zip(&mut ours.records) {
             let mut own = Opened::new(Some(&key), row, sealed);
             let spare = theirs
@@ -34,6 +35,26 @@ impl Transaction<'_> {
             return Ok(true);
         }
         Ok(false)
+    }
+
+    /// Where an enrollment's link to its record is damaged, the backup's link opens our code.
+    fn mend_record_names(&mut self, ours: &mut Bundle, theirs: &Bundle) -> Result<bool> {
+        let (key, mut is_mended) = (ours.dossier.key()?.clone(), false);
+        for (row, sealed) in ours.dossier.enrollments.iter_mut().zip(&mut ours.records) {
+            if let Some(spare) = theirs.dossier.numbered(row.number)
+                && spare.record != row.record
+                && Part::Code
+                    .open(&key, &row.record, row.code.clone())
+                    .is_none()
+                && Part::Code
+                    .open(&key, &spare.record, row.code.clone())
+                    .is_some()
+            {
+                row.record = spare.record.clone();
+                (*sealed, is_mended) = (self.sealed_parts(&row.record)?, true);
+            }
+        }
+        Ok(is_mended)
     }
 
     /// Takes the backup's key in place of a damaged one, if it opens anything of ours.

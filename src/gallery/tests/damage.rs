@@ -9,6 +9,7 @@ use super::*;
 
 on_both_stores!(
     a_flipped_bit_affects_one_person_and_a_backup_mends_it,
+    damage_to_what_is_stored_in_the_clear_is_read_through_named_or_mended,
     a_backup_that_has_rotted_is_refused_unless_salvaged,
     a_merge_carries_the_backups_erasures_history_and_cases,
 );
@@ -80,6 +81,27 @@ fn a_flipped_bit_affects_one_person_and_a_backup_mends_it(office: Office) {
             );
         }
     }
+}
+
+fn damage_to_what_is_stored_in_the_clear_is_read_through_named_or_mended(office: Office) {
+    let mut gallery = office.gallery_of(&["a", "b"]);
+    let good = back_up(&mut gallery, office.file("good"));
+    behind_its_back(
+        &gallery,
+        "UPDATE enrollments SET state = 'standinf' WHERE slot = 1",
+    );
+    assert_eq!(template(&mut gallery, &id("a")).bytes, b"template of a");
+    gallery.verify_audit().unwrap();
+
+    behind_its_back(
+        &gallery,
+        "UPDATE enrollments SET record = record || 'x' WHERE slot = 1",
+    );
+    assert_eq!(restore(&mut gallery, &good).unwrap().mended, [id("a")]);
+    assert_eq!(template(&mut gallery, &id("a")).bytes, b"template of a");
+
+    behind_its_back(&gallery, "UPDATE keys SET id = 'c' WHERE slot = 1");
+    assert_eq!(gallery.search(&Query::new("")).unwrap().damaged, [id("c")]);
 }
 
 fn a_backup_that_has_rotted_is_refused_unless_salvaged(office: Office) {

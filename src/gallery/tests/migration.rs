@@ -198,7 +198,7 @@ fn a_released_face_is_recognized_even_if_its_template_is_damaged() {
         index.refresh(&mut gallery).unwrap();
         let found = index.identify(&mut gallery, &probe).unwrap();
         assert_eq!(found.matched(), Some(&id("G1")));
-        assert_eq!(index.damaged().collect::<Vec<_>>(), [&id("G2")]);
+        assert_eq!(index.damaged(), [id("G2")]);
         assert_eq!(
             template(&mut gallery, &id("G1")).version,
             setup.matcher.version()

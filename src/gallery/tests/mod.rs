@@ -43,7 +43,7 @@ pub fn record(id: &str) -> Record {
     };
     let mut record = Record::new(
         id.parse().unwrap(),
-        Capture::Sweep,
+        CaptureKind::Sweep,
         Consent::attested(),
         vec![picture],
         model,

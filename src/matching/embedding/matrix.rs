@@ -15,7 +15,7 @@ const PROBE_PEAK: f32 = 63.0;
 const CHUNK: usize = 1 << 14;
 const BATCH: usize = 8;
 
-type Probe = [[i8; LANES]];
+type QuantizedProbe = [[i8; LANES]];
 
 #[derive(Default)]
 pub struct Matrix {
@@ -135,7 +135,7 @@ impl Best {
 }
 
 /// Offers each of the `rows`, which are numbered from `first`.
-fn scan(rows: &[u8], probe: &Probe, first: usize, best: &mut Best) {
+fn scan(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Best) {
     let (width, mut done) = (size_of_val(probe), 0);
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
@@ -154,7 +154,7 @@ fn scan(rows: &[u8], probe: &Probe, first: usize, best: &mut Best) {
 /// The same for the whole batches of rows. Gives how many rows that was.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn scan_batches(rows: &[u8], probe: &Probe, first: usize, best: &mut Best) -> usize {
+fn scan_batches(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Best) -> usize {
     use std::arch::x86_64::*;
 
     use bytemuck::cast;

@@ -76,7 +76,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_spans_its_own_sketches_and_a_repeat_adds_nothing() {
+    fn it_spans_its_own_descriptors_and_a_repeat_adds_nothing() {
         let [first, second, other] = [1, 2, 3].map(CoarseDescriptor::noise);
         let subspace = CoarseSubspace::new(&[
             first.clone(),

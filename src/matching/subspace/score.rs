@@ -32,7 +32,8 @@ const POSES_TRIED: usize = 376;
 /// Candidates whose coarse subspaces vote on the poses.
 const VOTERS: usize = 8;
 
-/// In units of an impostor's whole evidence. An impostor's is near 0.
+/// A cohort-normalized subspace score, in units of an impostor's whole evidence.
+/// An impostor's is near 0.
 #[derive(Clone, Copy)]
 pub struct Lead {
     pub whole: f32,

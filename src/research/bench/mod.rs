@@ -16,7 +16,7 @@ pub use padding::Padding;
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
-use crate::gallery::{Capture, Consent, Gallery, LitPicture, Model, Record};
+use crate::gallery::{CaptureKind, Consent, Gallery, LitPicture, Model, Record};
 use crate::matching::{Code, Matcher, Template, Unusable};
 
 /// People saved in one transaction: whole, and with only a code.
@@ -69,7 +69,7 @@ impl Bench<'_> {
         };
         let mut record = Record::new(
             self.crowd.name(person).parse()?,
-            Capture::Files,
+            CaptureKind::Files,
             Consent::attested(),
             pictures,
             model,

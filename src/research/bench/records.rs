@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::timing::resident_bytes;
 use crate::gallery::{
-    Capture, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, LitPicture, Model,
+    CaptureKind, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, LitPicture, Model,
     PersonId, Portrait, Query, Record, Saved, Wording,
 };
 use crate::picture::Plane;
@@ -81,7 +81,7 @@ impl RecordsBench {
         };
         let (consent, light) = (Consent::to(&Wording::default(), false), None);
         let pictures = vec![LitPicture { plane, light }];
-        let mut record = Record::new(id(person), Capture::Sweep, consent, pictures, model);
+        let mut record = Record::new(id(person), CaptureKind::Sweep, consent, pictures, model);
         record.details.name = format!("Given{} Family{}", person % 997, person % 1009)
             .parse()
             .ok();

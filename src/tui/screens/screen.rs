@@ -8,7 +8,7 @@ use super::job::JobPanel;
 use crate::booth::Event;
 use crate::enrollment::Visit;
 use crate::gallery::{PersonId, Ticket};
-use crate::tui::license::License;
+use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::Keys;

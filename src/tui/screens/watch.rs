@@ -12,7 +12,7 @@ use crate::booth::{Event, GalleryCommand, GalleryStatus, Mode, OfficeCommand, On
 use crate::gallery::{Person, PersonId};
 use crate::matching::Decision;
 use crate::tui::keyboard::from_first_character;
-use crate::tui::license::License;
+use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::live;
 use crate::tui::widgets::painter::{Painter, Picture};

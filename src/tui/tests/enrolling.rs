@@ -1,7 +1,7 @@
 //! Recognizing and enrolling.
 
 use super::*;
-use crate::gallery::Capture;
+use crate::gallery::CaptureKind;
 use crate::sim::Sitter;
 use crate::sim::heads::Head;
 
@@ -87,7 +87,10 @@ async fn without_consent_nothing_fires_and_without_flashes_one_light_stays_stead
     operator.sweeps("Enter save").await;
     operator.types("\n");
     operator.sees("Enrolled A").await;
-    assert_eq!(operator.record("A").unwrap().capture, Capture::SteadyLight);
+    assert_eq!(
+        operator.record("A").unwrap().capture,
+        CaptureKind::SteadyLight
+    );
     let changes = operator.simulator.board().changes();
     let lit = changes
         .iter()
@@ -131,7 +134,10 @@ async fn a_restless_sitter_is_asked_once_to_hold_still_and_offered_the_steady_li
     operator.sweeps("Enter save").await;
     operator.types("\n");
     operator.sees("Enrolled A").await;
-    assert_eq!(operator.record("A").unwrap().capture, Capture::SteadyLight);
+    assert_eq!(
+        operator.record("A").unwrap().capture,
+        CaptureKind::SteadyLight
+    );
 }
 
 #[tokio::test(start_paused = true)]

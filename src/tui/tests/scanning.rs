@@ -1,7 +1,7 @@
 //! Scanned and pasted text fills in fields, and does nothing else.
 
 use super::*;
-use crate::tui::license::tests::SCAN;
+use crate::tui::license_barcode::tests::SCAN;
 
 #[tokio::test(start_paused = true)]
 async fn a_license_fills_in_the_id_and_name_and_answers_no_question() {

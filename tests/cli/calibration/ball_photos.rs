@@ -77,6 +77,12 @@ fn a_window_in_the_ball_is_never_taken_for_a_light() {
     sphere()
         .exits(1)
         .says("3.png\" shows another bright reflection");
+    // The window is in one picture alone.
+    draw_ball(&office, "2.png", Some((0.0, -30.0)));
+    draw_ball(&office, "3.png", Some((0.0, 30.0)));
+    sphere()
+        .exits(1)
+        .says("1.png\" shows another bright reflection");
 }
 
 mod real_data {

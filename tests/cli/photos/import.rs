@@ -59,7 +59,7 @@ fn a_list_brings_names_and_dates_however_a_spreadsheet_saved_it() {
     let plain = "id,photo,name,enrolled\n007,scans/a.jpg,\"García, Zoë\",2019-03-25\n";
     let excel = "\u{FEFF}sep=;\r\nLicenses;;\r\n;;\r\nEnrolled;Name ;ID;Photo;\r\n\
         25.03.2019;García, Zoë;\"=\"\"007\"\"\";scans\\a.jpg;\r\n;;;;\r\n";
-    let unicode = "\u{FEFF}id\tphoto\tname\tenrolled\r007\tscans/a.jpg\tGarcía, Zoë\t3/25/2019";
+    let unicode = "\u{FEFF}id\tphoto\tname\tenrolled\r'007\tscans/a.jpg\tGarcía, Zoë\t3/25/2019";
     let unicode: Vec<u8> = unicode.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for list in [plain.as_bytes(), excel.as_bytes(), &unicode] {
         let office = Office::new();
@@ -87,6 +87,10 @@ fn a_row_or_a_list_that_would_need_a_guess_is_refused_with_the_cause() {
         ("A,a.jpg,,03/04/2019", "\"03/04/2019\" is ambiguous"),
         ("1.2E+11,a.jpg,,", "rounded the id"),
         ("B,a.jpg,García, Zoë,2019-03-25", "more cells"),
+        ("123.0,a.jpg,,", "reformatted"),
+        ("\"1,234\",a.jpg,,", "reformatted"),
+        ("E,a.jpg,2019-03-25", "is in the name column"),
+        ("F,a.jpg,#N/A,", "is in the name column"),
         ("C,,,", "no photo"),
         (",a.jpg,,", "id is empty"),
         ("D,gone.jpg,,", "cannot read"),

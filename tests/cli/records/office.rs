@@ -26,7 +26,9 @@ fn a_refused_duplicate_is_kept_in_a_case_that_can_enroll_it() {
     let office = Office::practice();
     enroll(&office, "A", 1, &[], 0);
     run(&office, "queue add B --name Twin");
-    let refused = enroll(&office, "B", 1, &["--name", "Twin"], 3);
+    let waiting = office.run(&["queue", "wait", "B", "--timeout", "0"]);
+    waiting.exits(1).says("still in the queue");
+    let refused = enroll(&office, "B", 1, &[], 3);
     let (case, open) = (&refused["case"], run(&office, "review list"));
     assert_eq!(
         json!([open[0]["case"], open[0]["id"], open[0]["other"]]),
@@ -47,7 +49,7 @@ fn a_refused_duplicate_is_kept_in_a_case_that_can_enroll_it() {
         "--timeout",
         "0",
     ];
-    office.run(&wait).exits(1).says("still in the queue");
+    office.run(&wait).exits(3).says("referred");
 
     let decide = format!("review decide {case} --different --reason twins");
     assert_eq!(run(&office, &decide)[0]["effect"], "enrolled");
@@ -216,6 +218,20 @@ fn the_simulator_and_a_real_camera_keep_to_their_own_galleries() {
         .run(&live)
         .exits(1)
         .says("takes no one from a real camera");
+}
+
+#[test]
+fn an_enrollment_names_whom_it_could_not_search_for_duplicates() {
+    let office = Office::practice();
+    enroll(&office, "A", 1, &[], 0);
+    let file = rusqlite::Connection::open(office.path(GALLERY)).unwrap();
+    file.execute_batch("UPDATE records SET template = details, pictures = details")
+        .unwrap();
+    let again = office.run(&["enroll", "B", "--consent", "--from", "photo.png"]);
+    again
+        .exits(0)
+        .says("A is damaged")
+        .says("not searched for duplicates");
 }
 
 #[test]

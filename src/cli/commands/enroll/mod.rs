@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 pub use report::finding_json;
 
 use super::booth::on_runtime;
-use super::gallery::patiently;
+use super::gallery::{name_unsearched, patiently};
 use crate::capture::{Capture, SweepFolder};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
@@ -141,6 +141,7 @@ fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit
         let verdict = args
             .save(&index, &applicant, &capture, &mut signals)
             .await?;
+        name_unsearched(&index);
         tally.duration = is_live.then(|| started.elapsed());
         let is_saved = matches!(verdict, Verdict::Saved { .. });
         let written = folder

@@ -50,6 +50,18 @@ pub fn headcount(count: usize) -> String {
     format!("{count} {}", if count == 1 { "person" } else { "people" })
 }
 
+/// Names those whom the search for duplicates could not cover.
+pub fn name_unsearched(index: &crate::matching::SharedIndex) {
+    let damaged = index.lock().index.damaged();
+    name_damaged(&damaged);
+    if !damaged.is_empty() {
+        output::note(
+            "warning: a damaged record is not searched for duplicates; once it is mended, run \
+             `ninelight gallery duplicates`",
+        );
+    }
+}
+
 pub fn name_damaged<'a>(ids: impl IntoIterator<Item = &'a PersonId>) {
     for id in ids {
         output::note(format_args!(

@@ -53,7 +53,10 @@ pub fn expired(days: Option<u32>, confirmed: bool, globals: &Globals) -> Result<
         }
         globals.report(&line, id)?;
     }
-    let whom = format!("{} enrolled over {days} days ago", headcount(ids.len()));
+    let whom = format!(
+        "{} enrolled, stopped or queued over {days} days ago",
+        headcount(ids.len())
+    );
     output::note(match (confirmed, &pending) {
         (true, None) => format!("Erased {whom}."),
         (true, Some(_)) => format!("Removed {whom}, but erasure is not finished."),

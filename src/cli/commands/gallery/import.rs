@@ -50,6 +50,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
         ControlFlow::Continue(())
     })?;
     bar.finish_and_clear();
+    super::name_unsearched(&index);
     output::note(format_args!("{tally}."));
     Ok(match tally.refused {
         0 => Exit::Done,

@@ -18,7 +18,7 @@ use anyhow::Result;
 
 use crate::cli::{Exit, Globals};
 use crate::gallery::{Name, PersonId, Reason};
-pub use common::{Days, local_time, name_damaged};
+pub use common::{Days, local_time, name_damaged, name_unsearched};
 pub use history::describe as describe_enrollment;
 pub use open::patiently;
 

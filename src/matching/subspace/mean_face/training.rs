@@ -40,7 +40,7 @@ mod endurance {
 
     #[test]
     #[ignore = "needs several seconds"]
-    fn the_built_in_mannequin_is_what_averaging_gives() {
+    fn the_built_in_mean_face_is_what_averaging_gives() {
         let path = concat!(
             env!("CARGO_MANIFEST_DIR"),
             "/src/matching/subspace/mean_face/pictures.png"

@@ -10,7 +10,7 @@ use super::screen::{Prefill, Route, Screen};
 use crate::booth::{Event, GalleryCommand, OfficeCommand};
 use crate::enrollment::{Applicant, Visit};
 use crate::gallery::{Consent, Name, Outcome, Person, PersonId, TextError, Wording};
-use crate::tui::license::License;
+use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::Field;
 use crate::tui::widgets::painter::Painter;

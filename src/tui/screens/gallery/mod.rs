@@ -9,10 +9,10 @@ use ratatui::layout::Rect;
 
 use super::job::JobPanel;
 use super::screen::{Route, Screen};
-use crate::booth::{Event, GalleryCommand, Job, OnFile, Search};
+use crate::booth::{Event, GalleryCommand, Job, NameSearch, OnFile};
 use crate::gallery::{Person, PersonId};
 use crate::tui::keyboard::from_first_character;
-use crate::tui::license::License;
+use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::Field;
 use crate::tui::widgets::painter::Painter;
@@ -27,7 +27,7 @@ pub struct GalleryScreen {
     is_searching: bool,
     query: Field,
     /// The search that was last sent. Answers to any other are out of date.
-    asked: Search,
+    asked: NameSearch,
     /// The people fetched, the row of the first of them, and how many match in all.
     people: Vec<Person>,
     offset: usize,
@@ -45,7 +45,7 @@ impl GalleryScreen {
         Self {
             is_searching: false,
             query: Field::new(words),
-            asked: Search::default(),
+            asked: NameSearch::default(),
             people: Vec::new(),
             offset: 0,
             damaged: Vec::new(),
@@ -198,7 +198,7 @@ impl Screen for GalleryScreen {
     }
 
     fn reload(&mut self, state: &mut BoothState) {
-        self.asked = Search {
+        self.asked = NameSearch {
             words: self.query.text().to_owned(),
             offset: self.wanted_offset(),
             limit: FETCHED,

@@ -13,7 +13,7 @@ use crate::tui::widgets::record::{Captioned, draw_pair};
 use crate::tui::widgets::theme::{CAUTION, Keys, badge};
 use crate::tui::words::{date, name_in};
 
-pub struct Comparison {
+pub struct SideBySide {
     pub other: PersonId,
     pub case: CaseNumber,
     score: f32,
@@ -21,7 +21,7 @@ pub struct Comparison {
     on_file: Option<CaseFace>,
 }
 
-impl Comparison {
+impl SideBySide {
     pub fn new(other: PersonId, score: f32, case: CaseNumber, is_renewal: bool) -> Box<Self> {
         Box::new(Self {
             other,

@@ -19,7 +19,7 @@ use crate::tui::widgets::ask::{Ask, Reply};
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::{CAUTION, GOOD, Keys};
 use crate::tui::words::sentence;
-use comparison::Comparison;
+use comparison::SideBySide;
 
 enum Phase {
     Seating,
@@ -28,7 +28,7 @@ enum Phase {
     Saving {
         is_waiting: bool,
     },
-    Comparing(Box<Comparison>),
+    Comparing(Box<SideBySide>),
     /// The id turned out to have a record.
     IdTaken,
 }
@@ -186,7 +186,7 @@ impl VisitScreen {
         };
         state.send(GalleryCommand::OpenCase(case));
         let is_renewal = other == id;
-        self.phase = Phase::Comparing(Comparison::new(other, score, case, is_renewal));
+        self.phase = Phase::Comparing(SideBySide::new(other, score, case, is_renewal));
         None
     }
 }

@@ -183,7 +183,7 @@ fn a_mask_or_dark_glasses_is_refused_and_if_overridden_matches_no_stranger() {
     let enroll = |id, photo: &str, more: &[&str]| {
         office.run(&[&["enroll", id, "--consent", "--from", photo], more].concat())
     };
-    enroll("G", &real_data("yale-a/subject08.glasses"), &[])
+    enroll("G", &real_data("yale-a/subject03.glasses"), &[])
         .exits(3)
         .says("dark glasses");
     enroll("M", &masked, &[]).exits(3).says("mask");

@@ -6,10 +6,10 @@ use super::header::key_label;
 use super::key::Key;
 use super::parts::Part;
 use super::pictures::{LitPicture, Portrait};
-use super::record::{Model, Versioned};
+use super::record::{Model, Standing, Versioned};
 use super::scan::{Cursor, Scanned};
 use super::session::Gallery;
-use super::store::values;
+use super::store::{Row, values};
 use super::text::PersonId;
 use super::transaction::Transaction;
 
@@ -32,7 +32,7 @@ pub struct Stored {
 }
 
 /// All that an enrollment's model is built from.
-pub struct Source {
+pub struct TemplateSource {
     pub pictures: Vec<LitPicture>,
     /// `None` also if it is damaged.
     pub portrait: Option<Portrait>,
@@ -56,11 +56,11 @@ impl Gallery {
         mut apply: impl FnMut(Change),
     ) -> Result<Cursor> {
         if cursor == Cursor::default() {
-            let sql = "SELECT slot, number, record, code FROM enrollments
-                       WHERE slot > $1 AND slot <= $2 AND state = 'standing' ORDER BY slot, number";
+            let sql = "SELECT slot, state, number, record, code FROM enrollments
+                       WHERE slot > $1 AND slot <= $2 ORDER BY slot, number";
             let open = |Scanned { id, key, rows }| {
-                let codes = rows.into_iter();
-                let codes = codes.map(|mut row| (row.integer() as u32, row.text(), row.bytes()));
+                let codes =
+                    standing(rows).map(|mut row| (row.integer() as u32, row.text(), row.bytes()));
                 Some(change(id, key.as_ref(), codes))
             };
             cursor = self.scan(sql, open, &mut apply)?;
@@ -84,14 +84,14 @@ impl Gallery {
     }
 
     /// `None` if there is no such enrollment any more. It need not be a standing one.
-    pub fn source(&mut self, id: &PersonId, enrollment: u32) -> Result<Option<Source>> {
+    pub fn source(&mut self, id: &PersonId, enrollment: u32) -> Result<Option<TemplateSource>> {
         self.read(|t| {
             let dossier = t.dossier(id)?;
             let Some(row) = dossier.numbered(enrollment) else {
                 return Ok(None);
             };
             let pictures = t.pictures(&dossier, &row.record)?;
-            Ok(Some(Source {
+            Ok(Some(TemplateSource {
                 pictures: pictures.ok_or_else(|| dossier.damaged("pictures"))?,
                 portrait: t.portrait(&dossier, &row.record)?.flatten(),
                 origin: Origin {
@@ -119,6 +119,12 @@ impl Gallery {
     }
 }
 
+/// The rows whose first column is the state of a standing enrollment, less that column.
+fn standing(rows: Vec<Row>) -> impl Iterator<Item = Row> {
+    let stands = |mut row: Row| (Standing::read(&row.text()) == Standing::Stands).then_some(row);
+    rows.into_iter().filter_map(stands)
+}
+
 fn change(
     id: PersonId,
     key: Option<&Key>,
@@ -141,11 +147,12 @@ fn change(
 
 impl Transaction<'_> {
     fn templates(&mut self, id: &PersonId) -> Result<Vec<Stored>> {
-        let sql = "SELECT number, record, (SELECT wrapped FROM keys WHERE keys.slot = persons.slot)
+        let sql = "SELECT state, number, record,
+                       (SELECT wrapped FROM keys WHERE keys.slot = persons.slot)
                    FROM persons JOIN enrollments USING (slot)
-                   WHERE id = $1 AND state = 'standing' ORDER BY number";
+                   WHERE id = $1 ORDER BY number";
         let mut templates = Vec::new();
-        for mut row in self.query(sql, values![id])? {
+        for mut row in standing(self.query(sql, values![id])?) {
             let (enrollment, record) = (row.integer() as u32, row.text());
             let key = self.office_key().unwrap(&key_label(id), row.bytes());
             let sealed = self.sealed_part(&record, Part::Template)?;

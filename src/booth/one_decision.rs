@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::face_tracker::FaceTracker;
 use crate::acquisition::{Acquisition, DeviceError};
-use crate::capture::{CaptureError, Setup};
+use crate::capture::{CaptureError, Relief, Setup, check_relief};
 use crate::face::NoFace;
 use crate::gallery::PersonId;
 use crate::matching::{Recognition, SharedIndex, Unusable, Vote};
@@ -57,7 +57,7 @@ pub async fn look(
             let deadline = Instant::now() + patience;
             // A streak that is under way at the deadline may finish, or break.
             while Instant::now() < deadline || vote.streak() > 0 {
-                let shot = acquisition.news(Duration::ZERO).await?;
+                let shot = acquisition.next_change(Duration::ZERO).await?;
                 let probe;
                 (tracker, probe) =
                     (acquisition.during(tracker.track(shot)).await).map_err(DeviceError::from)?;
@@ -88,4 +88,35 @@ pub async fn look(
         acquisition.darken();
     }
     looked
+}
+
+/// Whether the sitter is `claimed`. If it `may_light` and the face matches, it checks the relief,
+/// and then decides on the very face that it checked.
+pub async fn verify(
+    acquisition: &mut Acquisition,
+    setup: &Arc<Setup>,
+    index: &SharedIndex,
+    claimed: &PersonId,
+    may_light: bool,
+) -> Result<(Result<Recognition<PersonId>, Unusable>, Relief), CaptureError> {
+    let lighting = match may_light {
+        true => Lighting::Steady,
+        false => Lighting::Ambient,
+    };
+    let outcome = look(acquisition, setup, index, Some(claimed.clone()), lighting).await?;
+    if !(may_light
+        && outcome
+            .as_ref()
+            .is_ok_and(|found| found.matched().is_some()))
+    {
+        return Ok((outcome, Relief::NotChecked));
+    }
+    Ok(match check_relief(acquisition, setup).await? {
+        Ok((relief, probe)) => {
+            let (index, claimed) = (index.clone(), claimed.clone());
+            let found = off_runtime(move || index.recognize(&probe, Some(&claimed))).await?;
+            (Ok(found), relief)
+        }
+        Err(unusable) => (Err(unusable), Relief::NotChecked),
+    })
 }
