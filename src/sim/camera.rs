@@ -64,6 +64,8 @@ struct SimulatedCamera {
     writes: usize,
     automatic: Duration,
     delivered: usize,
+    spacing: Duration,
+    last_delivered: Instant,
 }
 
 impl SimulatedCamera {
@@ -92,6 +94,8 @@ impl SimulatedCamera {
             writes: 0,
             automatic: exposure,
             delivered: 0,
+            spacing: Duration::ZERO,
+            last_delivered: Instant::now(),
         })
     }
 
@@ -129,6 +133,7 @@ impl SimulatedCamera {
     fn deliver(&mut self, arrived: Instant) -> Result<Frame, CameraError> {
         let mut world = self.simulator.world();
         self.delivered += 1;
+        self.last_delivered = arrived;
         if world.has(Fault::Damaged)
             || world.has(Fault::Glitches) && self.delivered.is_multiple_of(3)
         {
@@ -168,6 +173,7 @@ impl Camera for SimulatedCamera {
                 self.plugged_in()?;
                 self.queue_arrivals();
                 match self.queue.pop_front() {
+                    Some(arrived) if arrived < self.last_delivered + self.spacing => {}
                     Some(arrived) => return self.deliver(arrived),
                     None => sleep_until(self.next_arrival).await,
                 }
@@ -204,6 +210,10 @@ impl Camera for SimulatedCamera {
 
     fn frame_timeout(&self) -> Duration {
         self.timeout
+    }
+
+    fn set_frame_spacing(&mut self, spacing: Duration) {
+        self.spacing = spacing;
     }
 }
 

@@ -4,7 +4,7 @@ import io
 import sys
 from pathlib import Path
 
-from iso19794 import FAC  # type: ignore[import-untyped]
+from iso19794 import FAC
 from PIL import Image, ImageChops, ImageStat
 
 # The package predates Pillow 10.1, which made `mode` read-only.

@@ -18,9 +18,11 @@ const RIVAL_AT_ENROLLMENT: f32 = 0.35;
 const RIVAL_AT_RECOGNITION: f32 = 0.55;
 /// Pixels between the eyes at which the detector surely finds a face.
 const SURE_EYE_PIXELS: f32 = 14.0;
-/// Degrees. The detector takes a tilted face for more upright than it is, so it looks again.
+/// Degrees. The detector takes a tilted face for more upright than it is, so past the first of
+/// these it looks again, until a look changes the tilt by less than the second.
 const TILTED: f32 = 10.0;
-const MOST_LOOKS: usize = 5;
+const SETTLED: f32 = 0.5;
+const MOST_LOOKS: usize = 10;
 /// In eye distances: how near the middle a central subject is, and how much farther any rival.
 const CENTRAL: f32 = 1.5;
 
@@ -141,13 +143,20 @@ fn has_turned_rival(picture: &Plane, face: &Face, finder: &Finder) -> bool {
 
 fn look_until_level(picture: &Plane, pose: &Warp, finder: &Finder) -> Option<Detection> {
     let mut face = finder.look_closely(picture, pose)?;
-    for _ in 1..MOST_LOOKS {
-        let pose = face.landmarks.pose();
-        let off_quarter = (pose.turn().to_degrees() + 45.0).rem_euclid(90.0) - 45.0;
-        if off_quarter.abs() < TILTED {
+    let off_quarter = (face.landmarks.pose().turn().to_degrees() + 45.0).rem_euclid(90.0) - 45.0;
+    for _ in (1..MOST_LOOKS).filter(|_| off_quarter.abs() > TILTED) {
+        let last = face.landmarks.pose();
+        face = finder.look_closely(picture, &last).unwrap_or(face);
+        if last
+            .inverse()
+            .after(&face.landmarks.pose())
+            .turn()
+            .to_degrees()
+            .abs()
+            < SETTLED
+        {
             break;
         }
-        face = finder.look_closely(picture, &pose).unwrap_or(face);
     }
     Some(face)
 }

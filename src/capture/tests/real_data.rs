@@ -9,6 +9,13 @@ use crate::gallery::Address;
 use crate::picture::Plane;
 use crate::yale_b::Person;
 
+fn with_models() -> Setup {
+    Setup {
+        rig: Rig::built_in(),
+        matcher: crate::models::shared_matcher(),
+    }
+}
+
 fn yale_b() -> Vec<Person> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/yale-b");
     let people = Person::read_all(&folder).unwrap();
@@ -19,10 +26,7 @@ fn yale_b() -> Vec<Person> {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
-    let setup = Setup {
-        rig: Rig::built_in(),
-        matcher: crate::models::shared_matcher(),
-    };
+    let setup = with_models();
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
     let (mut least_of_faces, mut most_of_prints) = (f32::MAX, 0.0);
     let lights = setup.rig.directions();
@@ -74,7 +78,7 @@ fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
 #[tokio::test(start_paused = true)]
 #[ignore = "needs ../shared/data"]
 async fn in_the_simulated_dome_everyone_passes_and_prints_of_them_do_not() {
-    let mut harness = Harness::new(Seat::Empty).await;
+    let mut harness = Harness::with(with_models().into(), Seat::Empty).await;
     for (number, person) in yale_b().into_iter().enumerate() {
         let (name, sitter) = (person.name.clone(), Sitter::Replayed(Arc::new(person)));
         harness.simulator.seat(Seat::Person(sitter.clone()));
