@@ -85,6 +85,11 @@ pub enum GalleryError {
         when: String,
         path: PathBuf,
     },
+    #[error(
+        "another booth has rebuilt the templates for another face model; name the same embedding \
+         in every booth's rig file, and start this booth again"
+    )]
+    OtherModel,
     #[error("the key was changed while the backup ran; back up again")]
     KeyChangedMidway,
     #[error(

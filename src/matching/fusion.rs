@@ -131,7 +131,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
         // others, so a large gallery needs little allowance.
         let threshold = match self.cohort {
             Some(_) => {
-                0.275 + 0.055 * strictness + 0.072 * crowd(3.0).min(1.0) + 0.02 * crowd(300.0)
+                0.275 + 0.055 * strictness + 0.075 * crowd(3.0).min(1.0) + 0.017 * crowd(300.0)
             }
             None => 0.42 + 0.16 * strictness + 0.02 * crowd(30.0),
         };

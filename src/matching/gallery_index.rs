@@ -76,7 +76,7 @@ impl GalleryIndex {
     /// Takes in the enrollments and erasures made since last time, and says whether there were any.
     /// Templates that another matcher or model made are rebuilt from their pictures.
     pub fn refresh(&mut self, gallery: &mut Gallery) -> Result<bool> {
-        let (mut changed, mut foreign) = (false, Vec::new());
+        let (mut changed, mut foreign, mut is_contested) = (false, Vec::new(), false);
         let cursor = gallery.changes_since(self.cursor, |change| {
             changed = true;
             match change {
@@ -90,6 +90,9 @@ impl GalleryIndex {
                 }
                 Change::Enrolled { id, codes } => {
                     locked(&self.damaged).remove(&id);
+                    let mut versions = codes.iter().filter_map(|one| one.content.as_ref());
+                    is_contested |= versions.any(|code| self.matcher.is_other_model(code.version))
+                        && self.index.contains(&id);
                     let read = |stored: Stored| self.matcher.read_code(stored.content?);
                     match codes.into_iter().map(read).collect() {
                         Some(codes) => self.index.insert(id, codes),
@@ -98,6 +101,10 @@ impl GalleryIndex {
                 }
             }
         })?;
+        if is_contested {
+            // Rebuilding them back would have the two booths undo each other's work for ever.
+            return Err(GalleryError::OtherModel);
+        }
         let rebuilt = foreign
             .chunks(REBUILT_AT_ONCE)
             .enumerate()
@@ -271,7 +278,7 @@ mod tests {
     use crate::sim::heads::Head;
 
     #[test]
-    fn a_change_of_model_rebuilds_every_template_once() {
+    fn a_change_of_model_rebuilds_every_template_once_and_stops_a_booth_with_the_old() {
         let with_model = |seed| {
             Matcher::new(
                 Finder::guided(),
@@ -304,6 +311,7 @@ mod tests {
             )])
             .unwrap();
 
+        let mut running = Vec::new();
         for (matcher, next) in matchers.iter().zip(matchers.iter().cycle().skip(1)) {
             let mut index = GalleryIndex::new(matcher);
             index.refresh(&mut gallery).unwrap();
@@ -326,6 +334,9 @@ mod tests {
                 cosine.is_some_and(|cosine| cosine > 0.99),
                 matcher.has_embedding()
             );
+            running.push(index);
         }
+        let outdated = running[1].refresh(&mut gallery);
+        assert!(matches!(outdated, Err(GalleryError::OtherModel)));
     }
 }

@@ -66,6 +66,10 @@ impl<K: Clone + Eq + Hash> Index<K> {
         self.people
     }
 
+    pub fn contains(&self, key: &K) -> bool {
+        self.rows.contains(&(key.clone(), 0))
+    }
+
     /// Holds these codes for a person, in place of any before.
     pub fn insert(&mut self, key: K, codes: Vec<Code>) {
         self.remove(&key);
@@ -92,7 +96,7 @@ impl<K: Clone + Eq + Hash> Index<K> {
     }
 
     pub fn shortlist(&self, probe: &Probe, Search { claimed, without }: Search<K>) -> Shortlist<K> {
-        let holds = |key: &&K| self.rows.contains(&((*key).clone(), 0));
+        let holds = |key: &&K| self.contains(key);
         let people = self.people - usize::from(without.filter(holds).is_some());
         let (mut keys, cohort, poses) = match &probe.embedding {
             Some(embedding) => {

@@ -19,6 +19,7 @@ use crate::portrait;
 /// Raise one whenever its descriptor changes. Stored templates are then rebuilt from the pictures.
 const SUBSPACE_VERSION: u32 = 1;
 const EMBEDDING_VERSION: u32 = 1;
+const WITH_EMBEDDING: u32 = 1 << 30;
 
 /// Clones share the models.
 #[derive(Clone)]
@@ -197,8 +198,13 @@ impl Matcher {
     pub fn version(&self) -> u32 {
         let versions = SUBSPACE_VERSION << 8 | EMBEDDING_VERSION;
         (self.embedder.as_ref()).map_or(SUBSPACE_VERSION, |embedder| {
-            1 << 30 | (embedder.fingerprint >> 2 ^ versions)
+            WITH_EMBEDDING | (embedder.fingerprint >> 2 ^ versions)
         })
+    }
+
+    /// Whether `version` is that of a matcher with another embedding than this one's.
+    pub fn is_other_model(&self, version: u32) -> bool {
+        self.has_embedding() && version & WITH_EMBEDDING != 0 && version != self.version()
     }
 
     /// A template as the gallery stores it.
