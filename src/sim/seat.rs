@@ -16,7 +16,7 @@ use crate::yale_b;
 const REPLAY_WHITE: f32 = 0.75;
 /// Crops are scaled by the eyes alone, so a long face would overfill the portrait. A real sitter
 /// would move back when asked, and a replayed one sits back from the start.
-const REPLAY_SCALE: f32 = 0.92;
+const REPLAY_SCALE: f32 = 0.88;
 
 #[derive(Clone)]
 pub enum Seat {

@@ -6,8 +6,9 @@ use super::photometry::cheeks;
 use crate::face::window;
 use crate::picture::Plane;
 
-/// How far an iris may be from its usual place, across and down.
-const REACH: (i32, i32) = (12, 10);
+/// How far an iris may be from its usual place, across, up and down. Under a fringe, the detector
+/// can place the eyes near the brows.
+const REACH: (i32, i32, i32) = (12, 10, 22);
 const IRIS_RADII: [i32; 2] = [7, 9];
 /// The rows, from the iris's center, on which its edge shows below the upper lid.
 const LIMBUS_ROWS: [i32; 4] = [-2, 1, 4, 7];
@@ -39,14 +40,14 @@ pub fn eyes_open(face: &RgbImage) -> f32 {
         sides.min(2.0 * (at(x, y + radius + 4) - at(x, y + radius - 4)))
     };
     let openness = window::EYES.map(|eye| {
-        let around = |(across, down): (i32, i32)| {
-            let rows = eye.y as i32 - down..=eye.y as i32 + down;
+        let around = |(across, up, down): (i32, i32, i32)| {
+            let rows = eye.y as i32 - up..=eye.y as i32 + down;
             rows.flat_map(move |y| {
                 (eye.x as i32 - across..=eye.x as i32 + across).map(move |x| (x, y))
             })
         };
         let fits = around(REACH).flat_map(|(x, y)| IRIS_RADII.map(|radius| iris(x, y, radius)));
-        let level_edges: Vec<f32> = around((20, 16))
+        let level_edges: Vec<f32> = around((20, 16, 16))
             .map(|(x, y)| (at(x, y + 3) - at(x, y - 3)).powi(2))
             .collect();
         let level_edges = Plane::new(level_edges.len(), 1, level_edges).mean().sqrt();
