@@ -73,13 +73,16 @@ fn has_mask(chip: &Chip, gray: &Plane) -> bool {
         upper.into_iter().flat_map(from).fold(f32::MAX, f32::min)
     };
     let tint = least_tint(&lower);
-    let lip_line = quantile(42..70, 84..100, 0.95, |x, y| {
-        (fine.at(x, y - 4).min(fine.at(x, y + 4)) - fine.at(x, y)) / level(x, y)
-    });
-    let is_below_nose =
-        lip_line < LEAST_LIP_LINE && least_tint(&[chromaticity((40..72, 88..100))]) > TINTED;
+    let lip_line = |down| {
+        quantile(42..70, down, 0.95, |x, y| {
+            (fine.at(x, y - 4).min(fine.at(x, y + 4)) - fine.at(x, y)) / level(x, y)
+        })
+    };
+    let is_below_nose = lip_line(84..100) < LEAST_LIP_LINE
+        && least_tint(&[chromaticity((40..72, 88..100))]) > TINTED;
 
-    mouth < LEAST_MOUTH
+    // In a roughly aligned chip the mouth may lie higher.
+    (mouth < LEAST_MOUTH && lip_line(78..86) < FAINT_MOUTH)
         || nose < LEAST_NOSE
         || tint > COLORED
         || (tint > TINTED && mouth < FAINT_MOUTH)
