@@ -145,7 +145,7 @@ impl<K: Clone + PartialEq> Comparison<K> {
         let poorness = own.map(|(_, one)| one.poorness).fold(0.0, f32::max);
         let threshold = match self.cohort {
             Some(_) => 0.22 + 0.055 * strictness + 0.06 * poorness,
-            None => 0.26 + 0.16 * strictness,
+            None => 0.2 + 0.16 * strictness,
         };
         // Who else is enrolled has no bearing on whether this is an impostor.
         let mut candidates = self.candidates(LEAST_COHORT);

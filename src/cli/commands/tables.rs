@@ -65,7 +65,11 @@ fn count_lights(dir: &Path, out: Option<&Path>, globals: &Globals) -> Result<()>
         Channel::ON_BOARD
     );
     let figure = Figure::measure(&sitters, &rig, &output::progress("Matching", 0))?;
-    let heads = ["9PL real, wrong", "default, wrong", "default, not matched"];
+    let heads = [
+        "9PL real, wrong",
+        "subspace, wrong",
+        "subspace, not matched",
+    ];
     let cells = |first: &[String], errors: &Errors| {
         let counts = [
             errors.real_9pl_wrong,
@@ -107,7 +111,7 @@ fn count_lights(dir: &Path, out: Option<&Path>, globals: &Globals) -> Result<()>
     )?;
     output::note(format_args!(
         "The paper: still reasonably good with five lights, and noticeably worse with fewer.\n\
-         The default matcher is asked one probe in {}.",
+         The subspace is asked one probe in {}.",
         dimensions::SAMPLING
     ));
     plotted(out, "dimensions.png", |path| Ok(figure.plot(path)?))

@@ -57,13 +57,10 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let person = gallery
         .person(id)?
         .ok_or_else(|| GalleryError::NotEnrolled(id.clone()))?;
+    let may_light =
+        !args.no_flash && !args.dome.no_dome && person.details.capture != CaptureKind::SteadyLight;
     let (outcome, relief) = match &args.image {
-        None => {
-            let may_light = !args.no_flash
-                && !args.dome.no_dome
-                && person.details.capture != CaptureKind::SteadyLight;
-            at_camera(globals, &args, may_light)?
-        }
+        None => at_camera(globals, &args, may_light)?,
         Some(path) => {
             let matcher = globals.matcher(&globals.rig()?)?;
             let index = open_index(&matcher, &mut gallery)?;
@@ -85,11 +82,15 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         false => (Event::NotVerified, "not ", Exit::Refused),
     };
     gallery.log(id, event)?;
-    let caveat = match verified && relief == Relief::NotChecked && args.image.is_none() {
-        true => {
+    let caveat = match (verified, relief) {
+        _ if args.image.is_some() => "",
+        (true, Relief::NotChecked) => {
             "\nRelief was not checked: see for yourself that this is a person, and no print or screen."
         }
-        false => "",
+        (false, _) if !may_light => {
+            "\nNo light was lit, and relief was not checked. If the face is dim, light the room and try again."
+        }
+        _ => "",
     };
     let report = Report {
         verified,

@@ -17,7 +17,7 @@ use crate::research::plot::{Axis, Curve};
 use crate::rig::{Channel, Rig};
 use crate::shape::Shadows;
 
-/// The default matcher aligns every probe afresh for each set of lights, so it is asked only one
+/// The subspace matcher aligns every probe afresh for each set of lights, so it is asked only one
 /// probe in this many. A person's probes are not a multiple of it, so all flashes take their turn.
 pub const SAMPLING: usize = 7;
 
