@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::gallery::name_damaged;
 use super::identify::{Answer, open_index, probe};
 use super::live_search::LiveSearch;
 use crate::booth;
@@ -68,6 +69,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
                 Ok(probe) => Ok(index.verify(&mut gallery, id, &probe)?),
                 Err(unusable) => Err(unusable),
             };
+            name_damaged(&index.damaged());
             (outcome, Relief::NotChecked)
         }
     };

@@ -232,6 +232,10 @@ fn an_enrollment_names_whom_it_could_not_search_for_duplicates() {
         .exits(0)
         .says("A is damaged")
         .says("not searched for duplicates");
+    let checked = office.run(&["gallery", "false-matches"]);
+    checked.exits(0).says("A is damaged");
+    let verified = office.run(&["verify", "B", "photo.png"]);
+    verified.exits(0).says("A is damaged");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use rand::seq::IndexedRandom;
 use serde_json::json;
 
+use super::common::name_damaged;
 use crate::cli::commands::identify::open_index;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Change, Cursor, GalleryError};
@@ -58,6 +59,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
             );
         }
     }
+    name_damaged(&index.damaged());
     let (rate, stated) = (
         f64::from(matched) / f64::from(tried.max(1)),
         f64::from(matcher.false_match_rate),
