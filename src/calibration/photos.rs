@@ -9,12 +9,10 @@ use super::ball::{BallFinder, Circle};
 use super::glint::{Glint, Reflections};
 use super::optics::distant_light;
 use super::statistics::median;
-use crate::picture::{self, PictureError, Plane};
+use crate::picture::{self, FILE_GAMMA, PictureError, Plane};
 use crate::rig::Direction;
 
 const MOST_PICTURES: usize = 1000;
-/// Picture files are encoded for screens.
-const FILE_GAMMA: f32 = 2.2;
 /// A glint is at least this many times as bright as the rest of the ball.
 const LEAST_CONTRAST: f32 = 4.0;
 /// Under these shares of the usual glint's peak or energy, a spot is a stray reflection.
@@ -101,11 +99,7 @@ pub fn directions_in(
     let (glints, seconds): (Vec<Glint>, Vec<Option<Glint>>) = glints.collect::<Result<_, _>>()?;
 
     let usual = |measure: fn(&Glint) -> f32| median(glints.iter().map(measure)).unwrap_or(0.0);
-    let least = (
-        FAINTEST.0 * usual(|g| g.peak),
-        FAINTEST.1 * usual(|g| g.energy),
-    );
-    let usual_energy = usual(|g| g.energy);
+    let (usual_peak, usual_energy) = (usual(|g| g.peak), usual(|g| g.energy));
     let lights = paths.into_iter().zip(glints.iter().zip(seconds));
     let lights = lights.map(|(path, (glint, second))| {
         // A window that only some pictures show is not erased, and outshines their lights.
@@ -113,7 +107,8 @@ pub fn directions_in(
         if second.is_some_and(rivals) || glint.energy > LARGEST * usual_energy {
             return Err(BallPhotoError::Ambiguous(path));
         }
-        let is_faint = glint.peak < least.0 || glint.energy < least.1;
+        let is_faint =
+            glint.peak < FAINTEST.0 * usual_peak || glint.energy < FAINTEST.1 * usual_energy;
         match distant_light(ball, glint.at).filter(|_| !is_faint) {
             Some(direction) => Ok((path, direction)),
             None => Err(BallPhotoError::NoGlint(path)),

@@ -12,7 +12,7 @@ use crate::acquisition::Settled;
 use crate::face::{Face, align, window};
 use crate::gallery::{self, LitPicture};
 use crate::matching::Subspace;
-use crate::picture::{Plane, Warp};
+use crate::picture::{FILE_GAMMA, Plane, Warp};
 use crate::portrait::{self, Assessment, Check};
 use crate::rig::{Direction, Rig};
 
@@ -30,7 +30,6 @@ const SHADOWED: f32 = 0.08;
 const RESTLESS: usize = 4;
 /// A head that moves leaves up to this share of the room light behind when it is subtracted.
 const AMBIENT_RESIDUE: f32 = 0.15;
-const USUAL_GAMMA: f32 = 2.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
@@ -337,7 +336,7 @@ impl FrameSet {
 
     /// Gamma flattens shading, and a file may or may not have it. So files must be flat both ways.
     fn is_flat(&self, key: &Plane, others: &[&Plane]) -> bool {
-        let decoded = |crop: &Plane| crop.map(|code| code.powf(USUAL_GAMMA));
+        let decoded = |crop: &Plane| crop.map(|code| code.powf(FILE_GAMMA));
         let is_flat_decoded = || {
             let others: Vec<Plane> = others.iter().map(|crop| decoded(crop)).collect();
             checks::is_flat(&decoded(key), &others.iter().collect::<Vec<_>>())

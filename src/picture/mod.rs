@@ -21,5 +21,5 @@ pub use color::use_full_range;
 pub use file::{PictureError, open};
 pub use folder::{files_in, folders_in, has_picture_ending, pictures_in};
 pub use plane::Plane;
-pub use tone::ToneCurve;
+pub use tone::{FILE_GAMMA, ToneCurve};
 pub use warp::{Point, Warp};

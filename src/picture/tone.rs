@@ -5,6 +5,9 @@ use image::RgbImage;
 use super::Plane;
 use super::plane::LUMA;
 
+/// The gamma that picture files usually have, being encoded for screens.
+pub const FILE_GAMMA: f32 = 2.2;
+
 /// Maps 8-bit codes to light, because a face's pictures add like their lights only when linear.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToneCurve {

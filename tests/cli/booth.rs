@@ -5,13 +5,13 @@ use std::io::Read;
 use std::process::Stdio;
 use std::time::Duration;
 
-use nix::pty::{Winsize, openpty};
 use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::tcgetattr;
 use nix::unistd::Pid;
 use serde_json::json;
 
 use crate::support::{Office, Ran, real_data};
+use crate::terminal::{pseudo_terminal, start_booth};
 
 /// The shipped rig with a smaller camera.
 fn office() -> Office {
@@ -182,29 +182,9 @@ fn the_screens_need_a_terminal_and_say_what_does_not() {
 
 #[test]
 fn the_booth_sends_no_color_when_asked_and_restores_the_terminal_on_a_signal() {
-    let size = Winsize {
-        ws_row: 24,
-        ws_col: 80,
-        ws_xpixel: 0,
-        ws_ypixel: 0,
-    };
-    let terminal = openpty(&size, None).unwrap();
+    let terminal = pseudo_terminal();
     let (office, before) = (office(), tcgetattr(&terminal.master).unwrap());
-    // In a session of its own, the program sees this terminal and not the developer's.
-    let mut command = office.command(&["booth", "--sim"]);
-    // SAFETY: setsid is async-signal-safe.
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
-            Ok(nix::unistd::setsid().map(drop)?)
-        })
-    };
-    command.env("NO_COLOR", "1").stderr(Stdio::null());
-    let mut child = command
-        .stdin(terminal.slave.try_clone().unwrap())
-        .stdout(terminal.slave)
-        .spawn()
-        .unwrap();
-    drop(command);
+    let mut child = start_booth(&office, &[], terminal.slave);
 
     let (mut screen, mut sent, mut chunk) = (File::from(terminal.master), Vec::new(), [0; 4096]);
     while !String::from_utf8_lossy(&sent).contains("UNKNOWN") {

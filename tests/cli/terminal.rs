@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Child;
@@ -9,9 +10,31 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use nix::pty::{Winsize, openpty};
+use nix::pty::{OpenptyResult, Winsize, openpty};
 
 use crate::support::Office;
+
+pub fn pseudo_terminal() -> OpenptyResult {
+    let size = Winsize {
+        ws_row: 24,
+        ws_col: 80,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    openpty(&size, None).unwrap()
+}
+
+/// In a session of its own, the booth sees `terminal` and not the developer's.
+pub fn start_booth(office: &Office, args: &[&str], terminal: OwnedFd) -> Child {
+    let mut command = office.command(&[&["booth", "--sim"], args].concat());
+    // SAFETY: setsid is async-signal-safe.
+    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
+    command
+        .env("NO_COLOR", "1")
+        .env("XDG_STATE_HOME", office.path("state"));
+    command.stdin(terminal.try_clone().unwrap());
+    command.stdout(terminal).spawn().unwrap()
+}
 
 struct Terminal {
     booth: Child,
@@ -24,21 +47,8 @@ impl Terminal {
     fn open(office: &Office, args: &[&str]) -> Self {
         let rig = include_str!("../../rig.toml").replace("= 640", "= 320");
         fs::write(office.path("rig.toml"), rig.replace("= 480", "= 240")).unwrap();
-        let size = Winsize {
-            ws_row: 24,
-            ws_col: 80,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
-        };
-        let terminal = openpty(&size, None).unwrap();
-        let mut command = office.command(&[&["booth", "--sim"], args].concat());
-        // SAFETY: setsid is async-signal-safe.
-        unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
-        command
-            .env("NO_COLOR", "1")
-            .env("XDG_STATE_HOME", office.path("state"));
-        command.stdin(terminal.slave.try_clone().unwrap());
-        let booth = command.stdout(terminal.slave).spawn().unwrap();
+        let terminal = pseudo_terminal();
+        let booth = start_booth(office, args, terminal.slave);
         let (keyboard, drawn) = (
             File::from(terminal.master),
             Arc::<Mutex<Vec<u8>>>::default(),

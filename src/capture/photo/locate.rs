@@ -144,17 +144,14 @@ fn has_turned_rival(picture: &Plane, face: &Face, finder: &Finder) -> bool {
 fn look_until_level(picture: &Plane, pose: &Warp, finder: &Finder) -> Option<Detection> {
     let mut face = finder.look_closely(picture, pose)?;
     let off_quarter = (face.landmarks.pose().turn().to_degrees() + 45.0).rem_euclid(90.0) - 45.0;
-    for _ in (1..MOST_LOOKS).filter(|_| off_quarter.abs() > TILTED) {
+    if off_quarter.abs() <= TILTED {
+        return Some(face);
+    }
+    for _ in 1..MOST_LOOKS {
         let last = face.landmarks.pose();
         face = finder.look_closely(picture, &last).unwrap_or(face);
-        if last
-            .inverse()
-            .after(&face.landmarks.pose())
-            .turn()
-            .to_degrees()
-            .abs()
-            < SETTLED
-        {
+        let change = last.inverse().after(&face.landmarks.pose());
+        if change.turn().to_degrees().abs() < SETTLED {
             break;
         }
     }

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::Embedding;
 use crate::face::{Chip, Face, Landmarks};
 use crate::network::{Input, Network};
-use crate::picture::Plane;
+use crate::picture::{FILE_GAMMA, Plane};
 
 /// Values in an embedding. SFace has 128, and the ArcFace family 512.
 const LENGTHS: std::ops::RangeInclusive<usize> = 64..=2048;
@@ -24,7 +24,6 @@ const OF_A_MEAN: f32 = 0.7;
 
 /// In a photo lit from the front, a face's median is about this share of its highlights.
 const USUAL_MEDIAN: f32 = 0.68;
-const CAMERA_GAMMA: f32 = 2.2;
 
 #[derive(Debug, thiserror::Error)]
 #[error("it is not a face embedding for 112x112 pictures ({0})")]
@@ -92,7 +91,7 @@ impl Embedder {
 /// power gives either a photo's tones.
 fn tone_exponent(frontal: &Plane) -> f32 {
     let median = frontal.quantile(0.5) / frontal.quantile(0.95).max(f32::MIN_POSITIVE);
-    (USUAL_MEDIAN.ln() / median.clamp(0.01, 0.99).ln()).clamp(CAMERA_GAMMA.recip(), 1.0)
+    (USUAL_MEDIAN.ln() / median.clamp(0.01, 0.99).ln()).clamp(FILE_GAMMA.recip(), 1.0)
 }
 
 fn as_photo(crop: &Plane, exponent: f32) -> RgbImage {
