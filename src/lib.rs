@@ -29,21 +29,17 @@ mod capture;
 mod cli;
 mod dome;
 mod enrollment;
-mod face;
 mod gallery;
-mod matching;
+mod gallery_index;
+mod import;
 mod models;
-mod network;
-mod picture;
-mod portrait;
+mod portrait_export;
 mod recognizer;
 mod research;
 mod rig;
 mod runtime;
-mod shape;
 mod sim;
 mod tui;
-mod yale_b;
 
 pub use cli::run;
 /// The version of the `image` crate whose pictures this library takes.

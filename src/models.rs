@@ -11,9 +11,9 @@ use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
 
 use crate::atomic_file;
-use crate::face::{Detector, Finder};
-use crate::matching::{Embedder, Matcher};
 use crate::rig::RecognitionSettings;
+use vision::face::{Detector, Finder};
+use vision::matching::{Embedder, Matcher};
 
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 /// The largest embedding networks in common use are 260 MB. The published two are under 11.

@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 
-use image::{DynamicImage, GenericImageView, RgbImage};
+use image::{DynamicImage, GenericImageView};
 
 use crate::capture::{self, Photo, Purpose};
-use crate::face::{Finder, guide};
-use crate::matching::{Matcher, MemoryGallery, Search};
 use crate::models;
-use crate::rig::{Direction, RecognitionSettings};
-use crate::sim::heads::Head;
-
-/// The gray levels of the first pixels of a generated picture, by which it is known.
-const SIGNATURE: [u8; 16] = [2, 0, 1, 3, 3, 0, 2, 1, 0, 3, 1, 1, 2, 0, 3, 2];
+use crate::rig::RecognitionSettings;
+use vision::face::Finder;
+use vision::generated;
+use vision::matching::{Matcher, MemoryGallery, Search};
 
 /// Enrolls people and recognizes them.
 ///
@@ -51,7 +48,7 @@ impl Recognizer {
         {
             return Err(unusable("give at least one picture, and all of one size"));
         }
-        let is_generated = is_generated(&pictures[0]);
+        let is_generated = generated::is_picture(&pictures[0]);
         let matcher = match &self.gallery {
             Some(gallery) => gallery.matcher.clone(),
             None => matcher_for(is_generated)?,
@@ -108,35 +105,9 @@ fn matcher_for(generated_people: bool) -> Result<Matcher, UnusablePicture> {
     }
 }
 
-pub(crate) fn is_generated(picture: &DynamicImage) -> bool {
-    picture
-        .pixels()
-        .map(|(_, _, pixel)| pixel[1])
-        .take(SIGNATURE.len())
-        .eq(SIGNATURE)
-}
-
 /// A 640x480 picture of the generated person with this `seed`, under one lamp: `polar` degrees from
 /// the camera's axis, and `around` degrees counter-clockwise from straight up. For examples and
 /// tests; later versions may draw people differently.
 pub fn generated_picture(seed: u64, polar: f32, around: f32) -> DynamicImage {
-    const SIZE: (usize, usize) = (640, 480);
-    const GAIN: f32 = 1.5;
-    let bust = Head::generate(seed).bust(1.0);
-    let to_bust = bust.seen_at(&guide(SIZE.0, SIZE.1));
-    let bands = bust
-        .lit(Direction::from_polar(polar, around))
-        .map(|band| band.warped(&to_bust, SIZE.0, SIZE.1));
-    let pixel = |x: u32, y: u32| {
-        bands
-            .each_ref()
-            .map(|band| (255.0 * (GAIN * band.at(x as usize, y as usize)).sqrt()) as u8)
-            .into()
-    };
-    let mut picture = RgbImage::from_fn(SIZE.0 as u32, SIZE.1 as u32, pixel);
-    picture
-        .pixels_mut()
-        .zip(SIGNATURE)
-        .for_each(|(pixel, gray)| pixel.0 = [gray; 3]);
-    picture.into()
+    generated::picture(seed, polar, around)
 }

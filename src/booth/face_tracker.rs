@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::acquisition::{Acquisition, DeviceError, Shot};
 use crate::capture::Setup;
 use crate::capture::metering::{self, Reading};
-use crate::face::{Face, NoFace, Prompt, guide};
-use crate::matching::{Probe, Unusable};
 use crate::runtime::off_runtime;
+use vision::face::{Face, NoFace, Prompt, guide};
+use vision::matching::{Probe, Unusable};
 
 /// A face lost for no more frames than this has not left: a hand passed, or the light changed.
 const GRACE: u32 = 2;

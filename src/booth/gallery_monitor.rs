@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::events::{Event, Events, GalleryStatus, GallerySummary};
 use super::live_recognizer::STALLED_AFTER;
 use crate::gallery::GalleryError;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
 
 /// With [`STALLED_AFTER`], this bounds how long a stall goes unreported, to under a second.

@@ -14,11 +14,10 @@ use super::events::{CaseFace, Event, Events, HistoryEntry, OnFile};
 use super::gallery_monitor::kind;
 use crate::capture::Setup;
 use crate::enrollment::{EnrollRequest, Enroller, Patience};
-use crate::gallery::{
-    CaseNumber, Directory, Gallery, GalleryError, PersonId, Portrait, Query, Side, Span,
-};
-use crate::matching::SharedIndex;
+use crate::gallery::{CaseNumber, Directory, Gallery, GalleryError, PersonId, Query, Side, Span};
+use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use vision::portrait::Portrait;
 
 type Read = Box<dyn FnOnce(&mut Gallery) -> Result<Event, GalleryError> + Send>;
 

@@ -7,10 +7,12 @@ use std::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::capture::Setup;
-use crate::enrollment::{self, Effect, Enroller, Found, ImportError, ImportStep, ImportTally};
+use crate::enrollment::{self, Effect, Enroller, Found};
 use crate::gallery::{BackedUp, CaseNumber, GalleryError, Name, PersonId, Reason, Ruling};
-use crate::matching::SharedIndex;
-use crate::portrait::{self, ExportError, Exported};
+use crate::gallery_index::SharedIndex;
+use crate::import::{self, ImportError, ImportStep, ImportTally};
+use crate::portrait_export::ExportError;
+use crate::portrait_export::Exported;
 
 pub enum Job {
     Erase(PersonId),
@@ -85,7 +87,7 @@ impl Job {
                 Done::Withdrawn(id)
             }
             Self::ExportPortrait(id, file) => {
-                let exported = portrait::export(&mut gallery, &id, &file, None)?;
+                let exported = crate::portrait_export::export(&mut gallery, &id, &file, None)?;
                 Done::WrotePortrait(file, Box::new(exported))
             }
             Self::Export(id, folder) => {
@@ -94,7 +96,7 @@ impl Job {
             }
             Self::Import(source) => {
                 let each = |file| step(JobProgress::Imported(file));
-                let tally = enrollment::import(&source, setup, index, false, each)?;
+                let tally = import::import(&source, setup, index, false, each)?;
                 let stopped = stop.is_cancelled();
                 Done::Imported { tally, stopped }
             }

@@ -9,9 +9,10 @@ use tokio::time::{Instant, timeout};
 use super::face_tracker::FaceTracker;
 use crate::acquisition::Shot;
 use crate::capture::Setup;
-use crate::face::{Face, NoFace, Prompt};
 use crate::gallery::{GalleryError, Person, PersonId};
-use crate::matching::{Probe, Recognition, SharedIndex, Unusable, Vote};
+use crate::gallery_index::SharedIndex;
+use vision::face::{Face, NoFace, Prompt};
+use vision::matching::{Probe, Recognition, Unusable, Vote};
 
 /// The gallery is stalled when it takes longer than this to answer. The sitter may have changed by
 /// then, so a later answer is thrown away.

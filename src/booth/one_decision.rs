@@ -8,10 +8,11 @@ use tokio::time::Instant;
 use super::face_tracker::FaceTracker;
 use crate::acquisition::{Acquisition, DeviceError};
 use crate::capture::{CaptureError, Relief, Setup, check_relief};
-use crate::face::NoFace;
 use crate::gallery::PersonId;
-use crate::matching::{Recognition, SharedIndex, Unusable, Vote};
+use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use vision::face::NoFace;
+use vision::matching::{Recognition, Unusable, Vote};
 
 /// A stranger gets many frames to be lucky in, so a match counts only after this many in a row.
 const STREAK: usize = 4;

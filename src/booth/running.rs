@@ -17,7 +17,7 @@ use super::office_task::OfficeTask;
 use super::seat::SeatWork;
 use crate::acquisition::Devices;
 use crate::capture::Setup;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 
 /// How long closing waits to give a called applicant back. Their lease runs out in any case.
 const CLOSING: Duration = Duration::from_secs(1);

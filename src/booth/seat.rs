@@ -13,8 +13,8 @@ use super::live_recognizer::{LiveRecognizer, Mode};
 use crate::acquisition::{Acquisition, DeviceError};
 use crate::capture::sweep::Report;
 use crate::capture::{Capture, Halt, Plan, RecordingFolder, Setup, Sweep};
-use crate::face::Face;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
+use vision::face::Face;
 
 /// How often to search an empty seat whose picture does not change.
 const IDLE_PERIOD: Duration = Duration::from_secs(3);

@@ -1,6 +1,7 @@
 //! Whether a light's mount must move, and how. `calibrate` and `doctor` both ask here.
 
-use crate::rig::{Direction, DomeSize, Light, Rig};
+use crate::rig::{DomeSize, Light, Rig};
+use vision::Direction;
 
 /// A mount this near to a place is in it: 33 mm at the usual radius, and twice the error seen on
 /// real mirror balls.

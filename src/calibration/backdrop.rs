@@ -1,8 +1,8 @@
 //! Checking the light panel behind the seat, where it shows around the gray card.
 
 use super::{Diagnosis, FaultKind};
-use crate::picture::Plane;
 use crate::rig::Channel;
+use vision::picture::Plane;
 
 /// The card may hide all but this share of the picture.
 const VISIBLE: f32 = 0.1;

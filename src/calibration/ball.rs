@@ -10,7 +10,7 @@ use std::str::FromStr;
 use nalgebra::{Matrix3, Vector3};
 
 use super::statistics::median;
-use crate::picture::{Plane, Point, Warp};
+use vision::picture::{Plane, Point, Warp};
 
 /// The search runs on a picture shrunk to about this height.
 const SEARCH_HEIGHT: usize = 240;

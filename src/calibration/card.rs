@@ -4,8 +4,8 @@ use nalgebra::{Matrix3, Vector3};
 
 use super::optics::{Optics, Place};
 use super::statistics::median;
-use crate::picture::{Plane, Point};
-use crate::rig::Direction;
+use vision::Direction;
+use vision::picture::{Plane, Point};
 
 pub const REFLECTANCE: f32 = 0.18;
 /// The card is read out to this far from the ball's center, so it must be 200 mm each way.

@@ -8,7 +8,8 @@ use super::advice::{self, IN_PLACE_DEGREES, MOUNT_TOLERANCE_DEGREES};
 use super::survey::{BallObservation, Survey};
 use super::{CalibrationError, Diagnosis, FaultKind, exposure, timing, wiring};
 use crate::acquisition::{Acquisition, Devices};
-use crate::rig::{Channel, Direction, Light, Rig};
+use crate::rig::{Channel, Light, Rig};
+use vision::Direction;
 
 /// A light under this share of what it should give is dim.
 const DIM: f32 = 0.55;

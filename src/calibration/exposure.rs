@@ -11,8 +11,8 @@ use tokio::time::sleep;
 use super::statistics::{mean, median};
 use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
-use crate::picture::Plane;
 use crate::rig::{Channel, Light, Rig};
+use vision::picture::Plane;
 
 /// Lit together, so that one dead light does not stop the camera from being tested.
 const FRONT_LIGHTS: usize = 3;

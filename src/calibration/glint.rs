@@ -1,7 +1,7 @@
 //! A light's reflection in the mirror ball.
 
 use super::ball::Circle;
-use crate::picture::{Plane, Point, Warp};
+use vision::picture::{Plane, Point, Warp};
 
 /// A glint's middle is the balance point of what stands above this share of its peak.
 const CORE: f32 = 0.4;

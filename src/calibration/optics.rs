@@ -4,8 +4,9 @@ use nalgebra::Vector3;
 
 use super::ball::Circle;
 use super::glint::Glint;
-use crate::picture::Point;
-use crate::rig::{Direction, DomeSize};
+use crate::rig::DomeSize;
+use vision::Direction;
+use vision::picture::Point;
 
 /// Millimeters from the dome's center: x right, y up, z toward the camera.
 pub type Place = Vector3<f32>;

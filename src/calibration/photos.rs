@@ -9,8 +9,8 @@ use super::ball::{BallFinder, Circle};
 use super::glint::{Glint, Reflections};
 use super::optics::distant_light;
 use super::statistics::median;
-use crate::picture::{self, FILE_GAMMA, PictureError, Plane};
-use crate::rig::Direction;
+use vision::Direction;
+use vision::picture::{self, FILE_GAMMA, PictureError, Plane};
 
 const MOST_PICTURES: usize = 1000;
 /// A glint is at least this many times as bright as the rest of the ball.

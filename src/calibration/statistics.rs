@@ -1,6 +1,6 @@
 //! Averages that the measurements share.
 
-use crate::picture::Plane;
+use vision::picture::Plane;
 
 pub fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
     let mut values: Vec<f32> = values.collect();

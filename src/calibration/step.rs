@@ -7,7 +7,8 @@ use super::framing::Framing;
 use super::survey::Survey;
 use super::{CalibrationError, Circle, exposure, response, timing, wiring};
 use crate::acquisition::Acquisition;
-use crate::rig::{Calibration, Channel, Direction, Response, Rig};
+use crate::rig::{Calibration, Channel, Response, Rig};
+use vision::Direction;
 
 /// Enough to place the delay within a quarter of a frame.
 const TIMED_SWITCHES: u32 = 4;

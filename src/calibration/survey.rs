@@ -15,8 +15,9 @@ use super::optics::Optics;
 use super::statistics::{mean, median};
 use super::{CalibrationError, Diagnosis, FaultKind, backdrop, card};
 use crate::acquisition::Acquisition;
-use crate::picture::Plane;
-use crate::rig::{Channel, Direction, Rig};
+use crate::rig::{Channel, Rig};
+use vision::Direction;
+use vision::picture::Plane;
 
 /// The peak to expose a glint for, in full scales, which leaves room for a stronger light.
 const GLINT_PEAK: f32 = 0.35;

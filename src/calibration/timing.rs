@@ -9,8 +9,8 @@ use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
 use crate::camera::Frame;
 use crate::dome::{Dome, DomeError};
-use crate::picture::ToneCurve;
 use crate::rig::Rig;
+use vision::picture::ToneCurve;
 
 /// How long frames are watched after a switch. The last fifth shows what they come to rest at.
 const WATCH: Duration = Duration::from_millis(900);

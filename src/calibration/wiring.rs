@@ -6,7 +6,8 @@ use nalgebra::Vector3;
 use super::advice::MOUNT_TOLERANCE_DEGREES;
 use super::survey::Survey;
 use super::{Diagnosis, FaultKind};
-use crate::rig::{Channel, Direction, Rig};
+use crate::rig::{Channel, Rig};
+use vision::Direction;
 
 /// A smaller turn of the camera cannot be told from crooked mounts, and alignment absorbs it.
 const LEAST_TURN_DEGREES: f32 = 7.0;

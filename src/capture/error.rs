@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use crate::acquisition::DeviceError;
 use crate::gallery::GalleryError;
-use crate::picture::PictureError;
 use crate::rig::RigError;
+use vision::picture::PictureError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CaptureError {

@@ -12,10 +12,11 @@ use super::judged::Capture;
 use super::photo::{Photo, Purpose, View};
 use super::{CaptureError, Setup};
 use crate::acquisition::Settled;
-use crate::face::{Face, NoFace, guide};
-use crate::picture::{self, Plane};
-use crate::rig::{Channel, Direction, Rig, lp};
-use crate::yale_b;
+use crate::rig::{Channel, Rig, lp};
+use vision::Direction;
+use vision::face::{Face, NoFace, guide};
+use vision::picture::{self, Plane};
+use vision::yale_b;
 
 pub(super) const MOST_PICTURES: usize = 64;
 /// The pictures of a set are scaled down to this, which bounds their memory.

@@ -9,12 +9,14 @@ use super::Setup;
 use super::checks::{self, Finding, Flaw, Irises, MM_A_UNIT, Step};
 use super::judged::{Capture, Tile};
 use crate::acquisition::Settled;
-use crate::face::{Face, align, window};
-use crate::gallery::{self, LitPicture};
-use crate::matching::Subspace;
-use crate::picture::{FILE_GAMMA, Plane, Warp};
-use crate::portrait::{self, Assessment, Check};
-use crate::rig::{Direction, Rig};
+use crate::gallery::{self};
+use crate::rig::Rig;
+use vision::Direction;
+use vision::face::{Face, align, window};
+use vision::matching::LitPicture;
+use vision::matching::Subspace;
+use vision::picture::{FILE_GAMMA, Plane, Warp};
+use vision::portrait::{self, Assessment, Check};
 
 /// The frontal light, taken again, may differ in brightness by this factor.
 const MOST_DRIFT: f32 = 1.2;
@@ -134,7 +136,7 @@ impl FrameSet {
             eye_distance: portrait.eye_distance,
             probe: Arc::new(probe),
             pictures,
-            model: matcher.model(&template),
+            model: matcher.stored(&template),
             calibration: calibration.map(|calibration| calibration.id.clone()),
         };
         capture.add(

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use image::RgbImage;
 
 use super::checks::{Finding, Flaw, Step};
-use crate::gallery::{self, LitPicture, Model};
-use crate::matching::Probe;
-use crate::portrait::Assessment;
+use crate::gallery::{self, Model};
+use vision::matching::LitPicture;
+use vision::matching::Probe;
+use vision::portrait::Assessment;
 
 /// One frame's face, for the screen.
 #[derive(Clone)]

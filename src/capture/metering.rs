@@ -7,11 +7,11 @@ use image::RgbImage;
 
 use super::Setup;
 use crate::acquisition::{Acquisition, DeviceError, Shot};
-use crate::face::{Face, NoFace, guide};
-use crate::picture::{Plane, Warp};
-use crate::portrait;
 use crate::rig::{Channel, Rig};
 use crate::runtime::off_runtime;
+use vision::face::{Face, NoFace, guide};
+use vision::picture::{Plane, Warp};
+use vision::portrait;
 
 /// Where the skin's brightest color is put, in full scales. Side lights and shine go above it.
 const SKIN: f32 = 0.42;

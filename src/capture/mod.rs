@@ -14,8 +14,8 @@ mod sweep_folder;
 #[cfg(test)]
 pub mod tests;
 
-use crate::matching::Matcher;
 use crate::rig::Rig;
+use vision::matching::Matcher;
 
 pub use checks::{Finding, Flaw, Step};
 pub use error::CaptureError;

@@ -17,9 +17,9 @@ use super::sweep_folder::{claim, unwritable};
 use super::{Capture, CaptureError, Halt, Plan, Setup, Sweep};
 use crate::acquisition::{Acquisition, Answer, Capabilities, Recording};
 use crate::atomic_file;
-use crate::picture;
 use crate::rig::RigFile;
 use crate::runtime::off_runtime;
+use vision::picture;
 
 const FORMAT: u32 = 1;
 const INDEX: &str = "recording.json";

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::{Setup, checks, metering};
 use crate::acquisition::{Acquisition, DeviceError, Shot};
-use crate::face::{Face, align};
-use crate::matching::{Probe, Unusable};
-use crate::picture::Plane;
 use crate::rig::{Channel, Light, Rig};
 use crate::runtime::off_runtime;
+use vision::face::{Face, align};
+use vision::matching::{Probe, Unusable};
+use vision::picture::Plane;
 
 /// How long each light stays on. That is a third of the rate at which flashing is thought a hazard.
 const HOLD: Duration = Duration::from_secs(1);

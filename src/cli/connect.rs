@@ -10,10 +10,11 @@ use super::{Globals, output};
 use crate::acquisition::Devices;
 use crate::camera::{self, Camera, Pending};
 use crate::dome::{self, DomeError, Link};
-use crate::rig::{Direction, Rig};
+use crate::rig::Rig;
 use crate::runtime::Signals;
 use crate::sim::{Fault, Lamp, Paper, Plant, Seat, Simulator, Sitter};
-use crate::yale_b;
+use vision::Direction;
+use vision::yale_b;
 
 /// With `--sim`, names a real serial port to use in place of the simulated board. The simulated
 /// camera then shows what that board lights, which tries out firmware without a dome.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::enroller::Enroller;
 use crate::gallery::{Case, Change, Cursor, GalleryError, PersonId};
-use crate::matching::IndexedGallery;
+use crate::gallery_index::IndexedGallery;
 
 type Result<T> = std::result::Result<T, GalleryError>;
 

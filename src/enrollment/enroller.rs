@@ -9,8 +9,10 @@ use crate::gallery::{
     CaseKind, Event, Gallery, GalleryError, IfEnrolled, Receipt, Record, Saved, Suspicion, Ticket,
     TicketState, Waiver,
 };
-use crate::matching::{IndexedGallery, Probe, SharedIndex};
+use crate::gallery_index::IndexedGallery;
+use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use vision::matching::Probe;
 
 type Result<T> = std::result::Result<T, GalleryError>;
 

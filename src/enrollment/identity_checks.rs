@@ -1,7 +1,8 @@
 //! The two comparisons that a face must pass: with its own record, and with everyone else.
 
 use crate::gallery::{CaseKind, GalleryError, PersonId, Suspicion};
-use crate::matching::{IndexedGallery, Probe};
+use crate::gallery_index::IndexedGallery;
+use vision::matching::Probe;
 
 /// A false duplicate stops an honest applicant, so half as many are tolerated as false matches.
 /// Much stricter, and a second photo of the same person slips through.

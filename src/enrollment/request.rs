@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use crate::capture::Capture;
 use crate::capture::checks::Finding;
-use crate::gallery::{self, Consent, Name, PersonId, Portrait, Reason, Record, Waiver};
-use crate::matching::Probe;
+use crate::gallery::{self, Consent, Name, PersonId, Reason, Record, Waiver};
+use vision::matching::Probe;
+use vision::portrait::Portrait;
 
 /// Who is being enrolled.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use crate::gallery::{
     Case, CaseKind, CaseNumber, CaseState, Closing, GalleryError, Proceedings, Reason, Ruling,
     Standing, Suspicion,
 };
-use crate::matching::IndexedGallery;
+use crate::gallery_index::IndexedGallery;
 
 type Result<T> = std::result::Result<T, GalleryError>;
 

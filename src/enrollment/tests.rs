@@ -7,9 +7,10 @@ use super::*;
 use crate::capture::tests::setup;
 use crate::capture::*;
 use crate::gallery::{Address, CaseKind, Consent, Record, Ruling};
-use crate::matching::SharedIndex;
-use crate::rig::Direction;
-use crate::sim::heads::Head;
+use crate::gallery_index::SharedIndex;
+use crate::import::{ImportStep, import};
+use vision::Direction;
+use vision::generated::Head;
 
 pub fn applicant(id: &str) -> Applicant {
     Applicant {

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
+use super::Portrait;
 use super::account::account;
 use super::audit::chain::Action;
 use super::dossier::{Dossier, EnrollmentRow};
 use super::parts::Part;
-use super::pictures::Portrait;
 use super::record::{Attestation, Details, Standing};
 use super::session::{Access, Gallery};
 use super::text::{Name, PersonId, Reason};

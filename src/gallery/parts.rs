@@ -1,9 +1,11 @@
 //! An enrollment as the store holds it: parts that are sealed, read and damaged one by one.
 
+use super::LitPicture;
+use super::Portrait;
 use super::Result;
 use super::dossier::Dossier;
 use super::key::Key;
-use super::pictures::{self, LitPicture, Portrait};
+use super::pictures;
 use super::record::Details;
 use super::store::{Value, values};
 use super::transaction::{Transaction, or_lost};
@@ -99,7 +101,7 @@ impl Transaction<'_> {
 
     /// The inner `None` is for a record that never had one.
     pub fn portrait(&mut self, of: &Dossier, record: &str) -> Result<Option<Option<Portrait>>> {
-        Ok((self.part(of, record, Part::Portrait)?).and_then(Portrait::unpack))
+        Ok((self.part(of, record, Part::Portrait)?).and_then(pictures::unpack_portrait))
     }
 
     pub fn put_part(&mut self, key: &Key, record: &str, part: Part, bytes: Vec<u8>) -> Result<()> {

@@ -2,26 +2,13 @@
 
 use std::io::Cursor;
 
-use image::{ImageFormat, RgbImage};
+use image::ImageFormat;
 use serde::{Deserialize, Serialize};
 
-use crate::picture::Plane;
-use crate::rig::Direction;
-
-/// An aligned face under one light.
-#[derive(Clone, Debug)]
-pub struct LitPicture {
-    pub plane: Plane,
-    pub light: Option<Direction>,
-}
-
-/// The license picture, already cropped to 35x45 proportions.
-#[derive(Clone, PartialEq)]
-pub struct Portrait {
-    pub image: RgbImage,
-    /// Between the eye centers, in pixels.
-    pub eye_distance: f32,
-}
+use vision::Direction;
+use vision::matching::LitPicture;
+use vision::picture::Plane;
+use vision::portrait::Portrait;
 
 /// A pixel is `peak * (code / 255)²`. Shot noise grows as the square root of light, so these steps
 /// stay below the noise in shadow and highlight alike, and a dark picture uses all 256 codes.
@@ -70,29 +57,27 @@ pub(super) fn unpack(bytes: Vec<u8>) -> Option<Vec<LitPicture>> {
     packed.into_iter().map(Packed::expand).collect()
 }
 
-impl Portrait {
-    /// A PNG file and then the eye distance, or nothing.
-    pub(super) fn pack(portrait: Option<&Self>) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        if let Some(portrait) = portrait {
-            (portrait.image)
-                .write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)
-                .expect("PNG holds any RGB picture");
-            bytes.extend(portrait.eye_distance.to_le_bytes());
-        }
-        bytes
+/// A PNG file and then the eye distance, or nothing.
+pub(super) fn pack_portrait(portrait: Option<&Portrait>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if let Some(portrait) = portrait {
+        (portrait.image)
+            .write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)
+            .expect("PNG holds any RGB picture");
+        bytes.extend(portrait.eye_distance.to_le_bytes());
     }
+    bytes
+}
 
-    pub(super) fn unpack(bytes: Vec<u8>) -> Option<Option<Self>> {
-        let Some((png, &eye_distance)) = bytes.split_last_chunk() else {
-            return Some(None);
-        };
-        let image = image::load_from_memory_with_format(png, ImageFormat::Png).ok()?;
-        Some(Some(Self {
-            image: image.into_rgb8(),
-            eye_distance: f32::from_le_bytes(eye_distance),
-        }))
-    }
+pub(super) fn unpack_portrait(bytes: Vec<u8>) -> Option<Option<Portrait>> {
+    let Some((png, &eye_distance)) = bytes.split_last_chunk() else {
+        return Some(None);
+    };
+    let image = image::load_from_memory_with_format(png, ImageFormat::Png).ok()?;
+    Some(Some(Portrait {
+        image: image.into_rgb8(),
+        eye_distance: f32::from_le_bytes(eye_distance),
+    }))
 }
 
 #[cfg(test)]

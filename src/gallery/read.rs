@@ -1,8 +1,9 @@
 //! Reading one person, as their newest standing enrollment shows them.
 
+use super::LitPicture;
+use super::Portrait;
 use super::dossier::Dossier;
 use super::parts::open_summary;
-use super::pictures::{LitPicture, Portrait};
 use super::record::Person;
 use super::session::Gallery;
 use super::store::values;

@@ -5,8 +5,10 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::LitPicture;
+use super::Model;
+use super::Portrait;
 use super::consent::Consent;
-use super::pictures::{LitPicture, Portrait};
 use super::text::{Name, PersonId, Reason};
 
 /// One enrollment, ready to save.
@@ -196,16 +198,6 @@ impl fmt::Display for CaptureKind {
             Self::Files => "files",
         })
     }
-}
-
-/// What the matcher made of a person's pictures. The gallery does not look inside.
-#[derive(Clone)]
-pub struct Model {
-    pub version: u32,
-    /// For the full match, fetched when needed.
-    pub template: Vec<u8>,
-    /// For the shortlist, which every booth holds in memory.
-    pub code: Vec<u8>,
 }
 
 /// A stored template or code, with the version of the matcher that made it.

@@ -1,10 +1,10 @@
 //! Opening and reading cases.
 
+use super::Portrait;
 use super::audit::chain::Action;
 use super::case::{Case, CaseKind, CaseNumber, CaseState, Suspicion};
 use super::dossier::Dossier;
 use super::history::Enrollment;
-use super::pictures::Portrait;
 use super::record::{Attestation, Standing};
 use super::scan::Cursor;
 use super::session::{Access, Gallery};

@@ -7,7 +7,7 @@ use super::audit::chain::Action;
 use super::case::{CaseKind, CaseNumber, Suspicion};
 use super::dossier::{Dossier, EnrollmentRow};
 use super::parts::{Part, RECORD_PREFIX, seal_summary};
-use super::pictures::{self, Portrait};
+use super::pictures;
 use super::queue::Outcome;
 use super::record::{Details, Record, Standing, Versioned, Waiver};
 use super::review::CaseSubject;
@@ -53,7 +53,7 @@ impl<'a> Packed<'a> {
         let pictures = pictures::pack(&record.pictures);
         Self {
             record,
-            portrait: Portrait::pack(record.portrait.as_ref()),
+            portrait: pictures::pack_portrait(record.portrait.as_ref()),
             digest: Sha256::digest(&pictures).into(),
             pictures,
         }

@@ -1,12 +1,14 @@
 //! What the matcher needs: everyone's codes, a few people's templates, and rebuilding both.
 
+use super::LitPicture;
+use super::Model;
+use super::Portrait;
 use super::Result;
 use super::audit::chain::Action;
 use super::header::key_label;
 use super::key::Key;
 use super::parts::Part;
-use super::pictures::{LitPicture, Portrait};
-use super::record::{Model, Standing, Versioned};
+use super::record::{Standing, Versioned};
 use super::scan::{Cursor, Scanned};
 use super::session::Gallery;
 use super::store::{Row, values};

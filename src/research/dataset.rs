@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::ResearchError;
-use crate::picture::{self, Plane};
-use crate::rig::Direction;
-use crate::yale_b;
+use vision::Direction;
+use vision::picture::{self, Plane};
+use vision::yale_b;
 
 pub struct Dataset {
     pub name: &'static str,

@@ -3,6 +3,7 @@
 pub mod bench;
 mod dataset;
 mod labels;
+mod method;
 mod movement;
 pub mod papers;
 pub mod plot;
@@ -13,14 +14,15 @@ use std::path::PathBuf;
 
 pub use dataset::{Dataset, Half};
 pub use labels::Labels;
+pub use method::{Method, MethodGallery};
 pub use movement::{Disturbance, Movement};
 pub use tally::{Count, Tally, trade_off};
 pub use trial::{Experiment, Trial};
 
-use crate::face::NoFace;
 use crate::gallery::{GalleryError, TextError};
-use crate::matching::Unusable;
-use crate::picture::PictureError;
+use vision::face::NoFace;
+use vision::matching::Unusable;
+use vision::picture::PictureError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ResearchError {

@@ -4,7 +4,7 @@ use image::{DynamicImage, RgbImage};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::picture::{Plane, Point, Warp};
+use vision::picture::{Plane, Point, Warp};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Trial;
-use crate::matching::{Decision, Vote};
+use vision::matching::{Decision, Vote};
 
 /// So many of so many.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -202,7 +202,7 @@ fn missed(trials: &[Trial], threshold: f32) -> Count {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::matching::{Candidate, Recognition};
+    use vision::matching::{Candidate, Recognition};
 
     #[test]
     fn misses_are_counted_at_the_score_that_one_stranger_in_a_hundred_passes() {

@@ -8,14 +8,15 @@ use super::dataset::{Dataset, Subject};
 use super::{Disturbance, Movement, ResearchError};
 use crate::capture::{Photo, Purpose};
 use crate::enrollment::DUPLICATE_STRICTNESS;
-use crate::face::{NoFace, aligned_crops};
-use crate::gallery::{LitPicture, Portrait};
-use crate::matching::{
-    Comparison, Decision, Matcher, MemoryGallery, MethodGallery, PaperMethod, Probe, Recognition,
-    Search, Unusable,
+use crate::research::MethodGallery;
+use vision::face::{NoFace, aligned_crops};
+use vision::matching::LitPicture;
+use vision::matching::{
+    Comparison, Decision, Matcher, MemoryGallery, PaperMethod, Probe, Recognition, Search, Unusable,
 };
-use crate::picture::{self, Plane};
-use crate::portrait;
+use vision::picture::{self, Plane};
+use vision::portrait;
+use vision::portrait::Portrait;
 
 pub struct Experiment<'a> {
     pub dataset: &'a Dataset,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, Direction, Rig};
-use crate::picture::{Plane, ToneCurve};
+use vision::picture::{Plane, ToneCurve};
 
 /// The `[calibration]` section. Each step can run alone, so each part may be missing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

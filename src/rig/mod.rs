@@ -2,7 +2,6 @@
 
 mod calibration;
 mod check;
-mod direction;
 mod edit;
 mod file;
 mod light;
@@ -18,10 +17,9 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::picture::ToneCurve;
+use vision::picture::ToneCurve;
 
 pub use calibration::{Calibration, MeasuredLight, Response};
-pub use direction::Direction;
 pub use file::RigFile;
 pub use light::{Channel, Light};
 pub use mistake::Mistake;
@@ -29,6 +27,7 @@ pub use settings::{
     Backdrop, BoardSettings, CameraSettings, Checks, DomeSize, RecognitionSettings, RecordSettings,
     Timing,
 };
+use vision::Direction;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RigError {

@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::Fault;
-use crate::rig::{CameraSettings, Channel, Direction, DomeSize, Rig};
+use crate::rig::{CameraSettings, Channel, DomeSize, Rig};
+use vision::Direction;
 
 pub const VIEW_HEIGHT_MM: f32 = CameraSettings::VIEW_HEIGHT_MM;
 /// What an ordinary webcam's 43 degrees take in at 750 mm.

@@ -9,7 +9,6 @@ mod board;
 mod build;
 mod camera;
 mod fault;
-pub mod heads;
 mod paper;
 mod scene;
 mod seat;
@@ -25,7 +24,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use crate::acquisition::Devices;
 use crate::camera::{Camera, Pending};
 use crate::dome::{DomeError, Link};
-use crate::rig::{Direction, Rig};
+use crate::rig::Rig;
+use vision::Direction;
 
 pub use board::{Board, BoardFault};
 pub use fault::{Fault, Plant};

@@ -3,8 +3,9 @@
 
 use nalgebra::Vector3;
 
-use crate::picture::Plane;
-use crate::rig::{Direction, DomeSize};
+use crate::rig::DomeSize;
+use vision::Direction;
+use vision::picture::Plane;
 
 /// What a varnish reflects at normal incidence.
 const FRESNEL: f32 = 0.04;

@@ -10,9 +10,10 @@ use super::Paper;
 use super::build::{Build, Mount, VIEW_HEIGHT_MM};
 use super::seat::{Posed, Seat};
 use super::target::Target;
-use crate::face::{guide, window};
-use crate::picture::{Plane, Point, Warp};
-use crate::rig::{Direction, Rig};
+use crate::rig::Rig;
+use vision::Direction;
+use vision::face::{guide, window};
+use vision::picture::{Plane, Point, Warp};
 
 /// The reflectance of what is behind the seat: the backdrop when it is off, or dark cloth.
 pub const BACKDROP: f32 = 0.03;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::Paper;
-use super::heads::{Bust, Head};
-use crate::face::window;
-use crate::picture::{Plane, Point, Warp};
-use crate::rig::{Direction, Rig};
-use crate::yale_b;
+use crate::rig::Rig;
+use vision::Direction;
+use vision::face::window;
+use vision::generated::{Bust, Head};
+use vision::picture::{Plane, Point, Warp};
+use vision::yale_b;
 
 /// The reflectance that a Yale B picture's white stands for.
 const REPLAY_WHITE: f32 = 0.75;

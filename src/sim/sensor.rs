@@ -12,7 +12,7 @@ use rand_pcg::Pcg32;
 
 use super::build::Tone;
 use super::scene::Layer;
-use crate::picture::Point;
+use vision::picture::Point;
 
 /// Codes are kept in 64ths.
 const FRACTION_BITS: u32 = 6;

@@ -6,8 +6,8 @@ use nalgebra::Vector3;
 
 use super::build::VIEW_HEIGHT_MM;
 use super::scene::{BACKDROP, Emitter};
-use crate::picture::{Plane, Point};
 use crate::rig::DomeSize;
+use vision::picture::{Plane, Point};
 
 type Vector = Vector3<f32>;
 

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::heads::Head;
 use super::*;
 use crate::camera::{CameraError, Frame};
 use crate::dome::{Dome, Lights};
-use crate::picture::{Plane, Point, Warp};
+use vision::generated::Head;
+use vision::picture::{Plane, Point, Warp};
 
 struct Harness {
     rig: Rig,

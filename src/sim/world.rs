@@ -13,8 +13,8 @@ use super::shutter::Shutter;
 use super::{Board, BoardFault, Fault, Lamp, Plant, Seat};
 use crate::dome::Lights;
 use crate::dome::protocol::VERSION;
-use crate::picture::Point;
 use crate::rig::Rig;
+use vision::picture::Point;
 
 /// Full scales a second, for a white card facing one of the dome's lights.
 const SENSITIVITY: f32 = 60.0;

@@ -11,7 +11,7 @@ use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
 use crate::booth::{Booth, Options};
 use crate::capture::Setup;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 
 /// Shows the booth until the operator quits or a signal comes, and leaves the dome dark.
 pub async fn run(

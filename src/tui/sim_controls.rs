@@ -10,12 +10,12 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Row, Table, TableState};
 use tokio::sync::watch;
 
-use crate::rig::Direction;
 use crate::runtime::off_runtime;
-use crate::sim::heads::{Glasses, Head};
 use crate::sim::{Lamp, Paper, Plant, Seat, Simulator, Sitter};
 use crate::tui::widgets::theme::{ACCENT, CAUTION, badge, key_help, panel};
-use crate::yale_b;
+use vision::Direction;
+use vision::generated::{Glasses, Head};
+use vision::yale_b;
 
 const LAMP_STEP: f32 = 15.0;
 const LAMP_REACH: f32 = 75.0;

@@ -12,8 +12,8 @@ use crate::acquisition::DeviceError;
 use crate::booth::{Command, DomeCommand, Event, GalleryStatus, Mode, Office, Options, Sighting};
 use crate::dome::DomeError;
 use crate::gallery::PersonId;
-use crate::matching::Recognition;
 use crate::rig::Rig;
+use vision::matching::Recognition;
 
 const JOURNAL_LINES: usize = 50;
 

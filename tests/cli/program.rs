@@ -7,15 +7,14 @@ use crate::support::{Office, Ran};
 
 /// A folder may import from the rows above its own, and from nothing else.
 const LAYERS: &[&[&str]] = &[
-    &["atomic_file", "network", "runtime"],
-    &["picture"],
+    &["atomic_file", "runtime"],
     &["rig"],
-    &["dome", "camera", "face", "yale_b"],
-    &["acquisition", "gallery", "shape"],
-    &["portrait"],
-    &["matching"],
+    &["dome", "camera"],
+    &["acquisition", "gallery"],
+    &["gallery_index", "portrait_export"],
     &["capture", "models"],
     &["enrollment", "calibration"],
+    &["import"],
     &["booth"],
     &["sim"],
     &["tui"],

@@ -14,7 +14,7 @@ use crate::capture::tests::{person, setup};
 use crate::capture::{Halt, Progress};
 use crate::dome::Lights;
 use crate::gallery::Address;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::sim::Simulator;
 
 const ROUNDS: usize = 120;

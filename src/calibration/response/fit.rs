@@ -7,8 +7,8 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::calibration::statistics::median;
-use crate::picture::Plane;
 use crate::rig::Response;
+use vision::picture::Plane;
 
 /// The unknowns are the logs of the light at this many codes.
 const POINTS: usize = 32;

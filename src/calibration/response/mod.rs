@@ -14,9 +14,9 @@ use super::exposure::{frames, front_lights, no_light};
 use super::statistics::{mean, median};
 use super::{CalibrationError, Diagnosis, FaultKind};
 use crate::acquisition::Acquisition;
-use crate::picture::{Plane, ToneCurve};
 use crate::rig::{Channel, Response, Rig};
 use fit::ExposurePair;
+use vision::picture::{Plane, ToneCurve};
 
 /// From one exposure to the next, in turn. Even steps could not see a ripple of the same period.
 const STEPS: [f32; 2] = [1.3, 1.7];

@@ -9,8 +9,9 @@ use nalgebra::Vector3;
 
 use super::*;
 use crate::acquisition::Acquisition;
-use crate::rig::{Direction, Rig};
+use crate::rig::Rig;
 use crate::sim::{Build, Seat, Simulator};
+use vision::Direction;
 
 fn rig(height: u32) -> Rig {
     let mut rig = Rig::built_in();
@@ -157,7 +158,7 @@ async fn calibration_evens_out_the_sweeps_pictures() {
         let mounts = simulator.build().mounts.into_iter();
         let pictures = mounts.map(|mount| {
             // What this light gives over a face, in millimeters.
-            let mut picture = crate::picture::Plane::from_fn(420, 315, |x, y| {
+            let mut picture = vision::picture::Plane::from_fn(420, 315, |x, y| {
                 let at = Vector3::new(x as f32 - 209.5, 157.0 - y as f32, 0.0);
                 mount.strength * mount.reach(at, rig.dome)
             });

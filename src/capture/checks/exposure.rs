@@ -3,7 +3,7 @@
 use image::RgbImage;
 
 use super::Flaw;
-use crate::picture::Plane;
+use vision::picture::Plane;
 
 /// Codes from here up are at the camera's white limit.
 pub(super) const WHITE: u8 = 250;

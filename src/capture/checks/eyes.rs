@@ -6,8 +6,8 @@
 use image::RgbImage;
 
 use super::exposure::WHITE;
-use crate::face::window;
-use crate::picture::Plane;
+use vision::face::window;
+use vision::picture::Plane;
 
 /// In window units: how far an iris may be from its usual place, and from it to the white.
 const REACH: usize = 10;

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::face::{Covering, Prompt};
-use crate::matching::Unusable;
-use crate::portrait::Check;
 use crate::rig::Channel;
+use vision::face::{Covering, Prompt};
+use vision::matching::Unusable;
+use vision::portrait::Check;
 
 /// One frame of a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

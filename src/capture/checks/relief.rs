@@ -4,8 +4,8 @@
 //! ramp, and adds a smooth gloss. Eye sockets, a nose and lips cannot be explained that way. This
 //! finds flat, curved and glossy prints. It says nothing about masks or sculpted heads.
 
-use crate::matching::Subspace;
-use crate::picture::Plane;
+use vision::matching::Subspace;
+use vision::picture::Plane;
 
 /// Between what faces and prints measure; `docs/accuracy.md` has both.
 pub const LEAST_RELIEF: f32 = 0.25;

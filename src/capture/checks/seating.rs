@@ -1,8 +1,9 @@
 //! Whether the face is where the dome's lights are aimed, with its whole portrait in the frame.
 
 use super::Flaw;
-use crate::face::{Face, Prompt, guide, window};
-use crate::rig::{Checks, Direction};
+use crate::rig::Checks;
+use vision::Direction;
+use vision::face::{Face, Prompt, guide, window};
 
 /// A window unit on an average face, whose pupils are 63 mm apart.
 pub const MM_A_UNIT: f32 = 63.0 / window::EYE_DISTANCE;

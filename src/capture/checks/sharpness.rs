@@ -1,8 +1,8 @@
 //! Blur, from a lens out of focus or a moving head.
 
 use super::Flaw;
-use crate::picture::Plane;
-use crate::portrait::sharpness;
+use vision::picture::Plane;
+use vision::portrait::sharpness;
 
 /// Yale B's frontal pictures measure 0.61 or more; blurred by 2.5 window units, about 0.45; and
 /// by 4 units, about 0.38.

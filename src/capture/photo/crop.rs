@@ -1,8 +1,8 @@
 //! Telling a face crop, from brow to chin, by what it shows.
 
-use crate::face::search::{Extent, search};
-use crate::face::{Face, Finder, window};
-use crate::picture::{Plane, Point, Warp};
+use vision::face::search::{Extent, search};
+use vision::face::{Face, Finder, window};
+use vision::picture::{Plane, Point, Warp};
 
 /// The detector knows a crop best at this many pixels a window unit, on a plain page of this size.
 const SCALE: f32 = 0.4;

@@ -1,8 +1,8 @@
 //! What the detector takes for a face, but is a drawing or a damaged copy.
 
 use super::{Photo, Purpose};
-use crate::face::{NoFace, window};
-use crate::picture::{Plane, Point, Warp};
+use vision::face::{NoFace, window};
+use vision::picture::{Plane, Point, Warp};
 
 /// The share of a face that may be all of one shade.
 const MOST_FLAT: f32 = 0.6;

@@ -4,9 +4,9 @@ use std::f32::consts::FRAC_PI_2;
 
 use super::crop::{self, Evidence};
 use super::{Purpose, View};
-use crate::face::search::{Extent, search};
-use crate::face::{Detection, Face, Finder, NoFace, guide, window};
-use crate::picture::{Plane, Point, Warp};
+use vision::face::search::{Extent, search};
+use vision::face::{Detection, Face, Finder, NoFace, guide, window};
+use vision::picture::{Plane, Point, Warp};
 
 /// Pixels along the longer side of what the detector sees: for a portrait, and for a scanned page.
 const SIDES: [usize; 2] = [192, 640];

@@ -10,10 +10,11 @@ use std::path::Path;
 
 use image::{DynamicImage, GenericImageView, RgbImage};
 
-use crate::face::{Face, Finder, Landmarks, NoFace, aligned_crops, portrait_frame, window};
-use crate::gallery::{LitPicture, Portrait};
-use crate::picture::{self, PictureError, Plane, Point, Warp};
-use crate::portrait;
+use vision::face::{Face, Finder, Landmarks, NoFace, aligned_crops, portrait_frame, window};
+use vision::matching::LitPicture;
+use vision::picture::{self, PictureError, Plane, Point, Warp};
+use vision::portrait;
+use vision::portrait::Portrait;
 
 /// The face is sought in a copy of at most this many pixels a side.
 const OVERVIEW: u32 = 1600;

@@ -5,8 +5,8 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::generated_picture;
-use crate::rig::Direction;
-use crate::sim::heads::Head;
+use vision::Direction;
+use vision::generated::Head;
 
 fn enrolled(image: impl Into<DynamicImage>, cropped: bool) -> Result<Photo, NoFace> {
     Photo::of(image.into(), Purpose::Enroll, cropped, &Finder::guided())
@@ -98,7 +98,7 @@ fn a_picture_of_any_shape_that_can_be_opened_is_answered() {
 
 mod real_data {
     use super::*;
-    use crate::portrait::tests::real_data::{data, detector};
+    use crate::capture::tests::portraits::real_data::{data, detector};
 
     fn london(id: &str) -> DynamicImage {
         picture::open(&data(&format!("london/{id}/neutral.jpg"))).unwrap()
@@ -194,7 +194,7 @@ mod real_data {
     #[ignore = "needs ../shared/data"]
     fn yale_b_crops_are_known_as_crops_and_noise_and_strips_are_not() {
         let finder = detector();
-        for person in crate::yale_b::Person::read_all(&data("yale-b")).unwrap() {
+        for person in vision::yale_b::Person::read_all(&data("yale-b")).unwrap() {
             let frontal = person.nearest(&[Direction::FRONTAL])[0];
             let hardest = person.nearest(&[Direction::from_polar(85.0, 90.0)])[0];
             for (flash, purpose) in [(frontal, Purpose::Enroll), (hardest, Purpose::Recognize)] {

@@ -16,9 +16,9 @@ use super::checks::{Finding, Flaw, Step};
 use super::frame_set::{FrameSet, Source, Take};
 use super::judged::{Capture, Tile};
 use crate::acquisition::{Acquisition, DeviceError, Shot};
-use crate::face::Face;
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
+use vision::face::Face;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {

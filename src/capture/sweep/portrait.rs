@@ -11,11 +11,11 @@ use crate::capture::frame_set::Take;
 use crate::capture::judged::Capture;
 use crate::capture::metering;
 use crate::capture::metering::Reading;
-use crate::face::{Face, align};
-use crate::picture::Plane;
-use crate::portrait::{self, Check};
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
+use vision::face::{Face, align};
+use vision::picture::Plane;
+use vision::portrait::{self, Check};
 
 /// A portrait with less than this share of the frontal frame's sharpness was blurred by movement.
 const MOVED: f32 = 0.85;
@@ -119,7 +119,7 @@ impl Sweep {
             capture.add(flaws.into_iter().map(|flaw| flaw.at(Step::Portrait)));
             // The record's template must be the one that its portrait would rebuild.
             if let Ok(template) = setup.matcher.template(&capture.pictures, Some(&framed)) {
-                capture.model = setup.matcher.model(&template);
+                capture.model = setup.matcher.stored(&template);
                 capture
                     .findings
                     .retain(|finding| !matches!(finding.flaw, Flaw::Covered(_)));

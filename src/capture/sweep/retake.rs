@@ -6,9 +6,9 @@ use super::{Halt, Plan, Report, Sweep};
 use crate::acquisition::Acquisition;
 use crate::capture::frame_set::Source;
 use crate::capture::{Capture, Flaw, Setup, Step};
-use crate::face::Face;
-use crate::matching::{MemoryGallery, Search};
 use crate::runtime::off_runtime;
+use vision::face::Face;
+use vision::matching::{MemoryGallery, Search};
 
 /// Someone who waits through a review does not hold as still as during a sweep.
 const LEEWAY_AFTER_REVIEW: f32 = 4.0;

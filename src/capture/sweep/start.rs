@@ -11,9 +11,9 @@ use crate::capture::checks::{Finding, Flaw, Irises, MM_A_UNIT, Step};
 use crate::capture::frame_set::{FrameSet, Source};
 use crate::capture::metering;
 use crate::capture::metering::Metered;
-use crate::face::{Face, guide, window};
 use crate::rig::{Channel, Rig};
 use crate::runtime::off_runtime;
+use vision::face::{Face, guide, window};
 
 /// Longer than a blink.
 const SECOND_LOOK: Duration = Duration::from_millis(400);

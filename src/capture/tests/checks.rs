@@ -4,9 +4,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::capture::checks::{Irises, MM_A_UNIT, blur, is_flat};
-use crate::picture::Plane;
-use crate::rig::Direction;
 use crate::sim::Paper;
+use vision::Direction;
+use vision::picture::Plane;
 
 /// Prints of every kind: flat, and bent each way about three axes, each matte and with three glosses.
 pub fn papers() -> Vec<Paper> {

@@ -6,8 +6,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::face::{Face, guide};
 use crate::gallery::Address;
+use vision::face::{Face, guide};
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs a minute"]

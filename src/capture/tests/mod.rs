@@ -4,6 +4,7 @@ mod cameras;
 mod checks;
 pub mod endurance;
 mod faults;
+pub mod portraits;
 mod real_data;
 mod sitters;
 mod sweeps;
@@ -21,19 +22,20 @@ use crate::capture::frame_set::Take;
 use crate::capture::*;
 use crate::dome::{DomeError, Lights, Link};
 use crate::enrollment::*;
-use crate::face::Finder;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::rig::Channel;
 use crate::rig::Rig;
-use crate::sim::heads::Head;
 use crate::sim::{Seat, Simulator, Sitter};
+use vision::face::Finder;
+use vision::generated::Head;
 
 /// The shipped rig, with a smaller camera.
 pub fn setup(height: u32) -> Arc<Setup> {
     let mut rig = Rig::built_in();
     (rig.camera.width, rig.camera.height) = (height * 4 / 3, height);
     let finder = Finder::guided();
-    let matcher = crate::matching::Matcher::subspace_only(finder, rig.recognition.false_match_rate);
+    let matcher =
+        vision::matching::Matcher::subspace_only(finder, rig.recognition.false_match_rate);
     Arc::new(Setup { rig, matcher })
 }
 

@@ -6,8 +6,8 @@ use super::checks::{papers, printed};
 use super::*;
 use crate::capture::checks::{LEAST_RELIEF, relief};
 use crate::gallery::Address;
-use crate::picture::Plane;
-use crate::yale_b::Person;
+use vision::picture::Plane;
+use vision::yale_b::Person;
 
 fn with_models() -> Setup {
     Setup {

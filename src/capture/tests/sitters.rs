@@ -104,7 +104,7 @@ async fn a_dead_frontal_light_is_named_and_no_face_is_called_flat_for_it() {
     let checked = check_relief(&mut harness.acquisition, &harness.setup).await;
     assert_eq!(
         checked.unwrap().err(),
-        Some(crate::matching::Unusable::FrontalLightOut)
+        Some(vision::matching::Unusable::FrontalLightOut)
     );
 }
 

@@ -1,9 +1,9 @@
 //! A sweep's order, pace and verdicts, with sound devices.
 
 use super::*;
-use crate::picture::Plane;
 use crate::rig::{Calibration, MeasuredLight};
-use crate::sim::heads::Glasses;
+use vision::generated::Glasses;
+use vision::picture::Plane;
 
 #[tokio::test(start_paused = true)]
 async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
@@ -141,7 +141,7 @@ async fn closed_eyes_are_taken_again_and_then_hold_up_the_save() {
         ..Head::generate(3)
     };
     let mut bench = Harness::new(Seat::Person(Sitter::Generated(head))).await;
-    let closed = Flaw::Portrait(crate::portrait::Check::EyesOpen).at(Step::Portrait);
+    let closed = Flaw::Portrait(vision::portrait::Check::EyesOpen).at(Step::Portrait);
     assert_eq!(bench.refusal().await, Some(closed));
     assert!(bench.retaken.contains(&closed));
 }

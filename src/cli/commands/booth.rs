@@ -11,11 +11,12 @@ use crate::booth::{Options, Recordings};
 use crate::capture::Setup;
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use crate::matching::{Matcher, SharedIndex};
+use crate::gallery_index::SharedIndex;
 use crate::models;
 use crate::rig::Rig;
 use crate::sim::Seat;
 use crate::tui::{self, Cast, SimControls, Terminal};
+use vision::matching::Matcher;
 
 /// Open the operator's screen: recognize, enroll, and work with the records
 #[derive(clap::Args)]

@@ -16,14 +16,14 @@ use crate::cli::{Exit, Globals, output};
 use crate::enrollment::Enroller;
 use crate::enrollment::{Applicant, EnrollRequest, Verdict};
 use crate::gallery::{Address, Consent};
-use crate::matching::Decision;
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::models;
-use crate::rig::Direction;
 use crate::runtime::off_runtime;
 use crate::sim::{Lamp, Seat, Simulator};
 use crate::tui::{self, Cast, SimControls, Terminal};
-use crate::yale_b;
+use vision::Direction;
+use vision::matching::Decision;
+use vision::yale_b;
 
 /// Where each person is lit from when they come back, as polar and around: none is a dome light.
 const NEW_LIGHTS: [(f32, f32); 4] = [(35.0, -90.0), (40.0, 170.0), (55.0, -60.0), (25.0, 20.0)];

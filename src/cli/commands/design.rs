@@ -12,8 +12,9 @@ use crate::cli::{Exit, Globals, output};
 use crate::research::papers::design;
 use crate::research::papers::design::{Brief, Pattern, Region, Score};
 use crate::research::papers::{Subject, inspect};
-use crate::rig::{Channel, Direction, Light, Rig};
-use crate::shape::Surface;
+use crate::rig::{Channel, Light, Rig};
+use vision::Direction;
+use vision::shape::Surface;
 
 /// More people than this do not change the answer, and take longer.
 const MOST_FROM_GALLERY: usize = 100;

@@ -10,13 +10,13 @@ use serde::Serialize;
 
 use super::tables;
 use crate::cli::{Exit, Globals, output};
-use crate::matching::Method;
 use crate::models;
-use crate::picture;
-use crate::recognizer::is_generated;
+use crate::research::Method;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
 use crate::research::{Dataset, Disturbance, Experiment, Half, Labels, Tally, trade_off};
+use vision::generated::is_picture;
+use vision::picture;
 
 /// Measure accuracy on a data set, or reproduce a table or figure of the papers
 ///
@@ -126,7 +126,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     );
 
     let matcher = match args.method {
-        None if is_generated(&picture::open(&dataset.subjects[0].enrollment[0])?) => {
+        None if is_picture(&picture::open(&dataset.subjects[0].enrollment[0])?) => {
             models::practice_matcher(&rig.recognition)?
         }
         None => models::matcher(&rig.recognition)?,

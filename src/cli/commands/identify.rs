@@ -13,10 +13,11 @@ use crate::capture::{Photo, Purpose};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Gallery, PersonId};
-use crate::matching::GalleryIndex;
-use crate::matching::{Decision, Matcher, Method, Parts, Probe, Recognition, Unusable};
+use crate::gallery_index::GalleryIndex;
 use crate::models;
-use crate::picture::PictureError;
+use crate::research::Method;
+use vision::matching::{Decision, Matcher, Parts, Probe, Recognition, Unusable};
+use vision::picture::PictureError;
 
 const CANDIDATES_SHOWN: usize = 5;
 /// `--method` reads everyone's pictures, so it takes this many probes at each reading.

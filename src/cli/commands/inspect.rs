@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Event, PersonId};
 use crate::research::papers::inspect;
-use crate::rig::Direction;
+use vision::Direction;
 
 const MOST_LIGHTS: usize = 100;
 

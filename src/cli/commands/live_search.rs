@@ -11,8 +11,9 @@ use crate::capture::Setup;
 use crate::cli::connect::{Connector, DomeArgs};
 use crate::cli::{Globals, output};
 use crate::gallery::PersonId;
-use crate::matching::{Recognition, SharedIndex, Unusable};
+use crate::gallery_index::SharedIndex;
 use crate::sim::Seat;
+use vision::matching::{Recognition, Unusable};
 
 pub struct LiveSearch {
     pub setup: Arc<Setup>,

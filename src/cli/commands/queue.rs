@@ -128,7 +128,7 @@ fn wait(
     let mut line = json!(ticket);
     (line["outcome"], line["enrolled"]) = (json!(outcome), json!(is_enrolled));
     let written = portrait.filter(|_| is_enrolled).map(|file| -> Result<()> {
-        crate::portrait::export(gallery, id, file, None)?;
+        crate::portrait_export::export(gallery, id, file, None)?;
         line["portrait"] = json!(file.display().to_string());
         Ok(())
     });

@@ -10,10 +10,10 @@ use super::booth::on_runtime;
 use super::enroll::finding_json;
 use crate::capture::{Halt, Progress, Replay, Setup};
 use crate::cli::{Exit, Globals, output};
-use crate::face::Finder;
-use crate::matching::Matcher;
 use crate::models;
 use crate::rig::RecognitionSettings;
+use vision::face::Finder;
+use vision::matching::Matcher;
 
 /// Judge a capture again from what --record kept, with no device
 ///

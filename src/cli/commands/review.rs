@@ -12,7 +12,7 @@ use crate::atomic_file::AtomicFile;
 use crate::cli::{Exit, Globals, output};
 use crate::enrollment::Enroller;
 use crate::gallery::{Case, CaseFile, CaseKind, CaseNumber, Event, Gallery, Reason, Ruling, Side};
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 
 /// Each face in the side-by-side picture, in pixels, and the gap between the two.
 const FACE: (u32, u32) = (420, 540);

@@ -13,7 +13,7 @@ use crate::capture::{Finding, Flaw, Relief};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
 use crate::gallery::{CaptureKind, Event, GalleryError, PersonId};
-use crate::matching::{Recognition, Unusable};
+use vision::matching::{Recognition, Unusable};
 
 /// Check a picture, or whoever is in front of the camera, against one record
 ///

@@ -194,7 +194,7 @@ fn a_released_face_is_recognized_even_if_its_template_is_damaged() {
         let mut gallery = Office::with_files().format_1_gallery();
         flip(&gallery, "records", column, "id = 'G1'");
         flip(&gallery, "people", "record_key", "id = 'G2'");
-        let mut index = crate::matching::GalleryIndex::new(&setup.matcher);
+        let mut index = crate::gallery_index::GalleryIndex::new(&setup.matcher);
         index.refresh(&mut gallery).unwrap();
         let found = index.identify(&mut gallery, &probe).unwrap();
         assert_eq!(found.matched(), Some(&id("G1")));

@@ -18,8 +18,8 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::store::Place;
 use super::*;
-use crate::picture::Plane;
-use crate::rig::Direction;
+use vision::Direction;
+use vision::picture::Plane;
 
 pub fn seeded(cases: u32) -> TestRunner {
     let config = Config {

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::{Accuracy, Bench};
 use crate::capture::{Photo, Purpose};
-use crate::matching::{Comparison, Index, Probe, Search, Shortlist, Template, Unusable};
-use crate::picture::Plane;
 use crate::research::{Count, Movement, ResearchError, Trial};
+use vision::matching::{Comparison, Index, Probe, Search, Shortlist, Template, Unusable};
+use vision::picture::Plane;
 
 /// A trial, and whether its person was on the shortlist, if an exhaustive search might find them.
 type Outcome = (Trial, Option<bool>);

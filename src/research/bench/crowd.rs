@@ -6,12 +6,12 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use rayon::prelude::*;
 
-use crate::face::window;
-use crate::picture::{Plane, Warp};
 use crate::research::ResearchError;
-use crate::rig::Direction;
-use crate::sim::heads::Head;
-use crate::yale_b;
+use vision::Direction;
+use vision::face::window;
+use vision::generated::Head;
+use vision::picture::{Plane, Warp};
+use vision::yale_b;
 
 /// Invented people's pictures are half the window's size, which is all that matching reads.
 const SIZE: (usize, usize) = (window::WIDTH / 2, window::HEIGHT / 2);

@@ -2,10 +2,10 @@
 
 use image::RgbImage;
 
-use crate::face::{guide, window};
-use crate::picture::{Plane, Point, Warp};
-use crate::rig::Direction;
-use crate::sim::heads::{Bust, Head};
+use vision::Direction;
+use vision::face::{guide, window};
+use vision::generated::{Bust, Head};
+use vision::picture::{Plane, Point, Warp};
 
 const WIDTH: usize = 640;
 const HEIGHT: usize = 480;

@@ -16,8 +16,9 @@ pub use padding::Padding;
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
-use crate::gallery::{CaptureKind, Consent, Gallery, LitPicture, Model, Record};
-use crate::matching::{Code, Matcher, Template, Unusable};
+use crate::gallery::{CaptureKind, Consent, Gallery, Model, Record};
+use vision::matching::LitPicture;
+use vision::matching::{Code, Matcher, Template, Unusable};
 
 /// People saved in one transaction: whole, and with only a code.
 const WHOLE_BATCH: usize = 500;
@@ -53,7 +54,7 @@ impl Bench<'_> {
         let (pictures, model) = match self.whole {
             true => (
                 self.pictures(person),
-                self.matcher.model(&self.template(person)?),
+                self.matcher.stored(&self.template(person)?),
             ),
             false => {
                 let (version, code) = (self.matcher.version(), self.code(person)?.to_bytes());

@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::capture::{Photo, Purpose};
-use crate::matching::{Embedding, Matcher};
-use crate::picture;
 use crate::research::ResearchError;
+use vision::matching::{Embedding, Matcher};
+use vision::picture;
 
 /// The share of an invented person's variance that is their one donor's.
 const DONOR_SHARE: f32 = 0.5;

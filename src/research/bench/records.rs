@@ -9,10 +9,12 @@ use serde::Serialize;
 
 use super::timing::resident_bytes;
 use crate::gallery::{
-    CaptureKind, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, LitPicture, Model,
-    PersonId, Portrait, Query, Record, Saved, Wording,
+    CaptureKind, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, Model, PersonId,
+    Query, Record, Saved, Wording,
 };
-use crate::picture::Plane;
+use vision::matching::LitPicture;
+use vision::picture::Plane;
+use vision::portrait::Portrait;
 
 type Result<T> = std::result::Result<T, GalleryError>;
 

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::references::{References, median_time};
 use super::{Bench, Speed, frames};
-use crate::face::window;
 use crate::gallery::{Gallery, PersonId};
-use crate::matching::{GalleryIndex, Search};
-use crate::picture::ToneCurve;
+use crate::gallery_index::GalleryIndex;
 use crate::research::{Movement, ResearchError};
+use vision::face::window;
+use vision::matching::Search;
+use vision::picture::ToneCurve;
 
 const FRAMES: usize = 60;
 pub const STAGES: [&str; 6] = [
@@ -147,7 +148,7 @@ impl Bench<'_> {
     ) -> Result<(), ResearchError> {
         for id in ids {
             if let Some(person) = self.crowd.place(id.as_str()) {
-                let model = self.matcher.model(&self.template(person)?);
+                let model = self.matcher.stored(&self.template(person)?);
                 if let Some(source) = gallery.source(id, 1)? {
                     gallery.store_models(&[(source.origin, model)])?;
                 }

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::picture::Plane;
+use vision::picture::Plane;
 
 pub fn columns(pictures: &[Plane]) -> DMatrix<f32> {
     let values: Vec<&[f32]> = pictures.iter().map(Plane::values).collect();

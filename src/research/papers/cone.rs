@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::baselines::unit_columns;
-use crate::picture::Plane;
+use vision::picture::Plane;
 
 /// A ray joins the fit only if it gains more than rounding error could.
 const LEAST_GAIN: f64 = 1e-5;

@@ -11,12 +11,12 @@ use serde::Serialize;
 
 use super::methods::LAST_TESTED_SUBSET;
 use super::{Result, Subject};
-use crate::matching::log_derivative;
-use crate::picture::Plane;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
-use crate::rig::Direction;
-use crate::shape::{Relief, Shadows, Vector, dot, hemisphere};
+use vision::Direction;
+use vision::matching::log_derivative;
+use vision::picture::Plane;
+use vision::shape::{Relief, Shadows, Vector, dot, hemisphere};
 
 /// The paper turns each of nine light probes to twelve headings.
 const ROOMS: usize = 9 * 12;

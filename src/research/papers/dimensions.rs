@@ -9,13 +9,14 @@ use serde::Serialize;
 use super::methods::{LAST_TESTED_SUBSET, LAST_TRAINING_SUBSET};
 use super::subject::{Answer, ask, enroll, questions, rendered};
 use super::{Result, Subject, count};
-use crate::matching::{MethodGallery, PaperMethod};
-use crate::picture::Plane;
 use crate::research::Count;
+use crate::research::MethodGallery;
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
 use crate::rig::{Channel, Rig};
-use crate::shape::Shadows;
+use vision::matching::PaperMethod;
+use vision::picture::Plane;
+use vision::shape::Shadows;
 
 /// The subspace matcher aligns every probe afresh for each set of lights, so it is asked only one
 /// probe in this many. A person's probes are not a multiple of it, so all flashes take their turn.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::Result;
 use super::sheet::{self, Tile, white_of};
 use super::subject::halved;
-use crate::gallery::LitPicture;
-use crate::matching::Subspace;
-use crate::picture::Plane;
-use crate::rig::Direction;
-use crate::shape::{HARMONIC_NAMES, Operator, Shadows, ShapeError, Surface};
+use vision::Direction;
+use vision::matching::LitPicture;
+use vision::matching::Subspace;
+use vision::picture::Plane;
+use vision::shape::{HARMONIC_NAMES, Operator, Shadows, ShapeError, Surface};
 
 #[derive(Default)]
 pub struct Inspection {

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::baselines::{nearest, standardized};
 use super::{PapersError, Result, best, count};
-use crate::matching::{log_derivative, min_similarity};
-use crate::picture::{self, Plane};
 use crate::research::Count;
+use vision::matching::{log_derivative, min_similarity};
+use vision::picture::{self, Plane};
 
 const GALLERY_FLASH: &str = "f11";
 /// Pictures are compared at the first one's size, kept within these bounds.

@@ -11,11 +11,11 @@ use super::baselines::{
 use super::cone::Cone;
 use super::subject::{Question, ask, enroll, halved, questions, rendered};
 use super::{Result, Subject, best, count};
-use crate::matching::PaperMethod;
-use crate::picture::Plane;
 use crate::research::Count;
 use crate::rig::Rig;
-use crate::shape::{Shadows, Surface, hemisphere};
+use vision::matching::PaperMethod;
+use vision::picture::Plane;
+use vision::shape::{Shadows, Surface, hemisphere};
 
 pub const PEOPLE: usize = 10;
 /// Methods that train do so on subsets 1 and 2, and all are tested on subsets 1 to 4.

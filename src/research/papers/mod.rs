@@ -19,8 +19,8 @@ use std::path::PathBuf;
 pub use subject::Subject;
 
 use super::plot::PlotError;
-use crate::picture::PictureError;
-use crate::shape::ShapeError;
+use vision::picture::PictureError;
+use vision::shape::ShapeError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PapersError {

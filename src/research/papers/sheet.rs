@@ -5,9 +5,9 @@ use std::path::Path;
 use plotters::prelude::*;
 
 use super::Result;
-use crate::picture::Plane;
 use crate::research::plot;
 use crate::research::plot::FONT;
+use vision::picture::Plane;
 
 const TILE: (usize, usize) = (252, 288);
 const GAP: usize = 16;

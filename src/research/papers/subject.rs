@@ -5,14 +5,15 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{PapersError, Result};
-use crate::face::{Finder, window};
-use crate::gallery::LitPicture;
-use crate::matching::{Matcher, MethodGallery, PaperMethod};
-use crate::picture::Plane;
-use crate::rig::Direction;
+use crate::research::MethodGallery;
 use crate::rig::RecognitionSettings;
-use crate::shape::{Shadows, Surface};
-use crate::yale_b;
+use vision::Direction;
+use vision::face::{Finder, window};
+use vision::matching::LitPicture;
+use vision::matching::{Matcher, PaperMethod};
+use vision::picture::Plane;
+use vision::shape::{Shadows, Surface};
+use vision::yale_b;
 
 /// Shapes are recovered, and pictures compared, at half the face window's size.
 pub fn halved(crop: &Plane) -> Plane {

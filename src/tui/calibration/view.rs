@@ -9,13 +9,13 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Paragraph, Wrap};
 
 use super::state::{CalibrationScreen, StepStatus};
 use crate::calibration::{CalibrationStep, Measurement};
-use crate::picture::Point;
 use crate::rig::Response;
 use crate::tui::widgets::dome_map::DomeMap;
 use crate::tui::widgets::painter::{Painter, Picture, Ring};
 use crate::tui::widgets::theme::{
     ACCENT, BAD, CAUTION, GOOD, QUIET, STRONG, badge, key_help, panel,
 };
+use vision::picture::Point;
 
 const SET_UP: &str = "Hold the mirror ball where the face goes, in the middle of the picture, with the \
                       gray card touching its back and square to the camera. Stand clear: the lights will flash.";

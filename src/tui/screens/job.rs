@@ -9,8 +9,8 @@ use ratatui::text::Line;
 use ratatui::widgets::{Padding, Paragraph, Wrap};
 
 use crate::booth::{Done, GalleryCommand, Job, JobError, JobProgress};
-use crate::enrollment::Imported;
 use crate::gallery::PersonId;
+use crate::import::Imported;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::{Ask, Reply};
 use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, Keys, gauge, panel};

@@ -10,7 +10,6 @@ use ratatui::widgets::{Padding, Paragraph, Row, Table, Wrap};
 use super::screen::{Prefill, Route, Screen};
 use crate::booth::{Event, GalleryCommand, GalleryStatus, Mode, OfficeCommand, OnFile};
 use crate::gallery::{Person, PersonId};
-use crate::matching::Decision;
 use crate::tui::keyboard::from_first_character;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
@@ -18,6 +17,7 @@ use crate::tui::widgets::live;
 use crate::tui::widgets::painter::{Painter, Picture};
 use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, Keys, QUIET, STRONG, badge, panel};
 use crate::tui::words::{date, name_in};
+use vision::matching::Decision;
 
 #[derive(Default)]
 pub struct WatchScreen {

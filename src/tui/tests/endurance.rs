@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::sim::Sitter;
-use crate::sim::heads::Head;
+use vision::generated::Head;
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs half a minute"]

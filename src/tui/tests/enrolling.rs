@@ -3,7 +3,7 @@
 use super::*;
 use crate::gallery::CaptureKind;
 use crate::sim::Sitter;
-use crate::sim::heads::Head;
+use vision::generated::Head;
 
 #[tokio::test(start_paused = true)]
 async fn a_stranger_is_enrolled_and_then_recognized_as_the_lamp_moves() {

@@ -22,7 +22,7 @@ use crate::booth::Options;
 use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
 use crate::gallery::{Address, Details, Gallery};
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::sim::{Seat, Simulator};
 use crate::tui::sim_controls::{Cast, SimControls};
 use crate::tui::widgets::painter::Painter;

@@ -1,8 +1,8 @@
 //! Working with the records, and with other booths.
 
 use super::*;
-use crate::rig::Direction;
-use crate::sim::heads::Head;
+use vision::Direction;
+use vision::generated::Head;
 
 #[tokio::test(start_paused = true)]
 async fn records_are_imported_found_exported_backed_up_checked_and_erased() {

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use ratatui::widgets::Widget;
 use ratatui::widgets::canvas::{Canvas, Circle};
 
-use crate::rig::Direction;
+use vision::Direction;
 
 /// Labels at directions. Where two fall on one place, the later moves aside.
 pub struct DomeMap<'a>(pub Vec<(Direction, Span<'a>)>);

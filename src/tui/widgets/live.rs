@@ -5,13 +5,13 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::face::{NoFace, guide};
-use crate::matching::Unusable;
-use crate::picture::Point;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::{Painter, Picture, Ring};
 use crate::tui::widgets::theme::{CAUTION, GOOD, QUIET, badge, panel};
 use crate::tui::words::sentence;
+use vision::face::{NoFace, guide};
+use vision::matching::Unusable;
+use vision::picture::Point;
 
 /// In face window units: the oval that a well-seated head fills, and the height shown around it.
 const OVAL_CENTER: Point = Point::new(84.0, 56.0);

@@ -15,7 +15,7 @@ use ratatui_image::protocol::Protocol;
 use ratatui_image::protocol::kitty::Kitty;
 use ratatui_image::{Image, Resize};
 
-use crate::picture::Point;
+use vision::picture::Point;
 
 /// How long a terminal that never says what graphics it has may hold up the first screen.
 const QUERY_PATIENCE_MS: i32 = 700;

@@ -18,7 +18,7 @@ use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
 use crate::enrollment::{Applicant, EnrollRequest, Enroller, Override, Patience, Verdict};
 use crate::gallery::{Consent, Gallery, Language, Name, PersonId, Reason, VisitTally, Wording};
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
 use crate::runtime::{Signals, off_runtime};
 
 /// Enroll a person, from the dome or from files

@@ -51,7 +51,7 @@ pub fn headcount(count: usize) -> String {
 }
 
 /// Names those whom the search for duplicates could not cover.
-pub fn name_unsearched(index: &crate::matching::SharedIndex) {
+pub fn name_unsearched(index: &crate::gallery_index::SharedIndex) {
     let damaged = index.lock().index.damaged();
     name_damaged(&damaged);
     if !damaged.is_empty() {

@@ -8,7 +8,7 @@ use super::common::name_damaged;
 use crate::cli::commands::identify::open_index;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::{Change, Cursor, GalleryError};
-use crate::matching::Decision;
+use vision::matching::Decision;
 
 /// Measure the false match rate on this gallery, by searching for its people as if they were strangers
 ///

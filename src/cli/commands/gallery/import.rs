@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::{ImportStep, Imported};
-use crate::matching::SharedIndex;
+use crate::gallery_index::SharedIndex;
+use crate::import::{ImportStep, Imported};
 
 /// Enroll old photos, from a folder or from a CSV file that lists them
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
     let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
     output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
     let bar = output::progress("Importing", 0);
-    let tally = crate::enrollment::import(&args.source, &setup, &index, args.cropped, |step| {
+    let tally = crate::import::import(&args.source, &setup, &index, args.cropped, |step| {
         bar.set_length(step.total as u64);
         bar.set_position(step.done as u64);
         // The import goes on when its report cannot be written: the exit code still tells.

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::{Exit, Globals, output};
 use crate::gallery::PersonId;
 use crate::models;
-use crate::portrait::{self, Check, Size};
+use vision::portrait::{self, Check, Size};
 
 /// Export a person's 35x45 mm portrait, and say which checks it fails
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub fn run(Args { id, out, size }: &Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
     // An export never waits for a download: it uses the detector if that is at hand.
     let matcher = models::practice_matcher(&globals.rig()?.recognition)?;
-    let exported = portrait::export(&mut gallery, id, out, *size)?;
+    let exported = crate::portrait_export::export(&mut gallery, id, out, *size)?;
     let assessment = portrait::assess(&exported.stored, matcher.finder());
 
     // The export's own warning covers the eye distance.

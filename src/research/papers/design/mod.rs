@@ -10,9 +10,10 @@ pub use polar::plot;
 pub use score::{Score, score_on_heads, score_on_sitters};
 pub use search::{Brief, Region};
 
-use crate::rig::{Direction, Rig};
-use crate::shape::Surface;
-use crate::sim::heads::Head;
+use crate::rig::Rig;
+use vision::Direction;
+use vision::generated::Head;
+use vision::shape::Surface;
 
 /// How many people the paper designs from.
 pub const PEOPLE: usize = 10;

@@ -10,7 +10,7 @@ use super::search::candidates;
 use crate::research::papers::Result;
 use crate::research::plot;
 use crate::research::plot::{COLORS, Drawn, FONT, Page};
-use crate::rig::Direction;
+use vision::Direction;
 
 const SIZE: (u32, u32) = (680, 740);
 const CENTER: (i32, i32) = (340, 370);

@@ -4,14 +4,14 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::matching::{PaperMethod, PaperModel};
-use crate::picture::Plane;
 use crate::research::Count;
 use crate::research::papers::subject::{halved, questions};
 use crate::research::papers::{Result, Subject, best, count};
-use crate::rig::Direction;
-use crate::shape::hemisphere;
-use crate::sim::heads::{Bust, Head};
+use vision::Direction;
+use vision::generated::{Bust, Head};
+use vision::matching::{PaperMethod, PaperModel};
+use vision::picture::Plane;
+use vision::shape::hemisphere;
 
 /// Past any seed that a design can be asked to use.
 const FIRST_UNUSED_SEED: u64 = 1 << 32;

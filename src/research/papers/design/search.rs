@@ -7,13 +7,13 @@ use indicatif::ProgressBar;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::matching::Subspace;
-use crate::picture::Plane;
 use crate::research::papers::baselines::unit_columns;
 use crate::research::papers::subject::rendered;
 use crate::research::papers::{PapersError, Result, best};
-use crate::rig::Direction;
-use crate::shape::{Shadows, Surface, hemisphere};
+use vision::Direction;
+use vision::matching::Subspace;
+use vision::picture::Plane;
+use vision::shape::{Shadows, Surface, hemisphere};
 
 /// Two mounts cannot be nearer than this, in degrees.
 const LEAST_APART: f32 = 3.0;
@@ -128,7 +128,7 @@ impl Model {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::heads::Head;
+    use vision::generated::Head;
 
     fn search(brief: &Brief, people: &[Surface]) -> Result<Vec<Direction>> {
         brief.search(people, &ProgressBar::hidden())

@@ -1,0 +1,15 @@
+//! From pixels to scores: pictures, networks, faces, shape, matching and the portrait.
+//!
+//! Nothing here uses a database, a device or a clock.
+
+mod direction;
+pub mod face;
+pub mod generated;
+pub mod matching;
+pub mod network;
+pub mod picture;
+pub mod portrait;
+pub mod shape;
+pub mod yale_b;
+
+pub use direction::Direction;

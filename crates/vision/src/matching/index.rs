@@ -1,0 +1,202 @@
+//! Everyone's codes, in memory, kept so that enrolling or erasing one person rebuilds nothing.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::embedding::Matrix;
+use super::fusion::{COHORT, cohort_level};
+use super::subspace::{self, Poses, SubspaceCode};
+use super::{Code, Embedding, Probe, Template};
+
+/// People on a shortlist: for a good view of the face, and more for each unit of degradation,
+/// where the embedding ranks less surely and the subspace must choose.
+const SHORTLIST: usize = 8;
+const MORE_WHEN_DEGRADED: f32 = 12.0;
+/// Rows fetched for each person wanted, as one person may have several enrollments.
+const ROWS_A_PERSON: usize = 3;
+
+pub struct Index<K> {
+    /// A person and which of their enrollments, for each row of the codes.
+    rows: IndexSet<(K, u32)>,
+    people: usize,
+    /// One matcher makes all the codes, so one of these is empty.
+    embeddings: Matrix,
+    subspaces: Vec<SubspaceCode>,
+}
+
+/// Wherever the templates of an index's people are kept.
+pub trait Templates<K> {
+    type Error;
+
+    /// Each person's, one for each enrollment. Someone who is gone has none.
+    fn of(&mut self, people: &[K]) -> Result<Vec<Arc<[Template]>>, Self::Error>;
+}
+
+/// Whom a search must and must not consider.
+pub struct Search<'a, K> {
+    /// On the shortlist whether likely or not.
+    pub claimed: Option<&'a K>,
+    /// Treated as not enrolled.
+    pub without: Option<&'a K>,
+}
+
+impl<K> Default for Search<'_, K> {
+    fn default() -> Self {
+        Self {
+            claimed: None,
+            without: None,
+        }
+    }
+}
+
+/// The people worth a full comparison, and what the search learned about the probe.
+pub struct Shortlist<K> {
+    pub keys: Vec<K>,
+    /// How many people were searched.
+    pub(super) people: usize,
+    pub(super) cohort: Option<f32>,
+    pub(super) poses: Option<Poses>,
+}
+
+impl<K: Clone + Eq + Hash> Index<K> {
+    pub fn new() -> Self {
+        Self {
+            rows: IndexSet::new(),
+            people: 0,
+            embeddings: Matrix::default(),
+            subspaces: Vec::new(),
+        }
+    }
+
+    /// People, however many enrollments each has.
+    pub fn len(&self) -> usize {
+        self.people
+    }
+
+    pub fn contains(&self, key: &K) -> bool {
+        self.rows.contains(&(key.clone(), 0))
+    }
+
+    /// Holds these codes for a person, in place of any before.
+    pub fn insert(&mut self, key: K, codes: Vec<Code>) {
+        self.remove(&key);
+        self.people += usize::from(!codes.is_empty());
+        for (number, code) in (0..).zip(codes) {
+            self.rows.insert((key.clone(), number));
+            match code {
+                Code::Embedding(row) => self.embeddings.push(&row),
+                Code::Subspace(code) => self.subspaces.push(*code),
+            }
+        }
+    }
+
+    pub fn remove(&mut self, key: &K) {
+        let mut entry = (key.clone(), 0);
+        while let Some((row, _)) = self.rows.swap_remove_full(&entry) {
+            match self.subspaces.is_empty() {
+                true => self.embeddings.swap_remove(row),
+                false => drop(self.subspaces.swap_remove(row)),
+            }
+            entry.1 += 1;
+        }
+        self.people -= usize::from(entry.1 > 0);
+    }
+
+    pub fn shortlist(&self, probe: &Probe, Search { claimed, without }: Search<K>) -> Shortlist<K> {
+        let holds = |key: &&K| self.contains(key);
+        let people = self.people - usize::from(without.filter(holds).is_some());
+        let (mut keys, cohort, poses) = match &probe.embedding {
+            Some(embedding) => {
+                let length = SHORTLIST + (MORE_WHEN_DEGRADED * embedding.degradation) as usize;
+                let nearest = self.nearest(embedding, length.max(COHORT + 1), without);
+                let cohort = cohort_level(nearest.iter().map(|(_, cosine)| *cosine));
+                let keys = nearest.into_iter().take(length).map(|(key, _)| key.clone());
+                (keys.collect::<IndexSet<K>>(), Some(cohort), None)
+            }
+            None => {
+                let codes = self.rows.iter().zip(&self.subspaces);
+                let codes = codes
+                    .map(|((key, _), code)| (key, code))
+                    .filter(|(key, _)| Some(*key) != without);
+                let (keys, codes): (Vec<&K>, Vec<&SubspaceCode>) = codes.unzip();
+                let (best, poses) = subspace::shortlist(&probe.subspace, &codes);
+                (
+                    best.into_iter().map(|place| keys[place].clone()).collect(),
+                    None,
+                    Some(poses),
+                )
+            }
+        };
+        keys.extend(claimed.filter(holds).cloned());
+        Shortlist {
+            keys: keys.into_iter().collect(),
+            people,
+            cohort,
+            poses,
+        }
+    }
+
+    /// The `count` nearest people by the embedding alone, nearest first, with their cosines.
+    pub fn nearest(
+        &self,
+        embedding: &Embedding,
+        count: usize,
+        without: Option<&K>,
+    ) -> Vec<(&K, f32)> {
+        let mut nearest: Vec<(&K, f32)> = Vec::new();
+        for (row, cosine) in self.embeddings.nearest(embedding, ROWS_A_PERSON * count) {
+            let key = &self.rows[row].0;
+            if nearest.len() < count
+                && Some(key) != without
+                && nearest.iter().all(|other| other.0 != key)
+            {
+                nearest.push((key, cosine));
+            }
+        }
+        nearest
+    }
+
+    /// Bytes that a search reads.
+    pub fn size_in_bytes(&self) -> usize {
+        self.embeddings.size_in_bytes() + size_of_val(&self.subspaces[..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn axis(number: usize) -> Embedding {
+        Embedding::new(
+            (0..64)
+                .map(|other| if other / 16 == number { 1.0 } else { 0.0 })
+                .collect(),
+            0.0,
+        )
+    }
+
+    #[test]
+    fn a_person_is_found_by_any_enrollment_once_and_not_after_removal() {
+        let mut index = Index::new();
+        index.insert('a', vec![Code::of(&axis(0)), Code::of(&axis(1))]);
+        index.insert('b', vec![Code::of(&axis(2))]);
+        index.insert('c', vec![Code::of(&axis(3))]);
+        let first = |index: &Index<char>, number| *index.nearest(&axis(number), 9, None)[0].0;
+        assert_eq!(
+            [0, 1, 2, 3].map(|number| first(&index, number)),
+            ['a', 'a', 'b', 'c']
+        );
+        assert_eq!(
+            (index.len(), index.nearest(&axis(0), 9, None).len()),
+            (3, 3)
+        );
+        assert_eq!(index.nearest(&axis(0), 9, Some(&'a')).len(), 2);
+
+        index.insert('b', vec![Code::of(&axis(0))]);
+        index.remove(&'a');
+        assert_eq!([0, 3].map(|number| first(&index, number)), ['b', 'c']);
+        assert_eq!((index.len(), index.size_in_bytes()), (2, 128));
+    }
+}

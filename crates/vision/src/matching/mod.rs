@@ -1,0 +1,32 @@
+//! Templates, search and the decision, behind one [`Matcher`].
+//!
+//! An enrollment becomes a [`Template`], and a picture to recognize a [`Probe`]. Each has two
+//! descriptors: an `embedding`, which carries across age, pose and expression, and a `subspace`,
+//! which carries across lighting. The [`Index`] holds everyone's small [`Code`] and draws up a
+//! shortlist. Only those few templates are fetched and compared. A [`Comparison`] fuses the two
+//! scores into a [`Recognition`], and a [`Vote`] steadies that from frame to frame.
+
+mod decision;
+mod embedding;
+mod fusion;
+mod index;
+mod linear_subspace;
+mod matcher;
+mod memory_gallery;
+mod papers;
+mod probe;
+pub mod subspace;
+mod template;
+mod vote;
+
+pub use decision::{Candidate, Decision, Parts, Recognition};
+pub use embedding::{Embedder, Embedding};
+pub use fusion::Comparison;
+pub use index::{Index, Search, Shortlist, Templates};
+pub use linear_subspace::Subspace;
+pub use matcher::Matcher;
+pub use memory_gallery::MemoryGallery;
+pub use papers::{PaperMethod, PaperModel, log_derivative, min_similarity};
+pub use probe::{Probe, Unusable};
+pub use template::{Code, LitPicture, StoredTemplate, Template};
+pub use vote::Vote;

@@ -1,0 +1,167 @@
+//! Picture files as people have them, and as they should not.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::codecs::png::PngEncoder;
+use image::{
+    DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, RgbImage, RgbaImage,
+};
+use rand::{RngExt, SeedableRng};
+
+use super::*;
+
+const FIXTURES: [&str; 4] = [
+    "ramp.jp2",
+    "ramp.webp",
+    "ramp-palette.tif",
+    "ramp-ycbcr.tif",
+];
+
+fn ramp() -> RgbImage {
+    RgbImage::from_fn(64, 48, |x, y| {
+        [60 + 2 * x, 40 + 3 * y, 200 - x - y]
+            .map(|band| band as u8)
+            .into()
+    })
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("fixtures")
+            .join(name),
+    )
+    .unwrap()
+}
+
+fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+fn opened(bytes: &[u8]) -> Result<DynamicImage, PictureError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    open(file.path())
+}
+
+/// The mean, in 8-bit levels.
+fn difference(one: &RgbImage, other: &RgbImage) -> f32 {
+    assert_eq!(one.dimensions(), other.dimensions());
+    let differences = one
+        .iter()
+        .zip(other.iter())
+        .map(|(a, b)| f32::from(a.abs_diff(*b)));
+    differences.sum::<f32>() / one.len() as f32
+}
+
+#[test]
+fn what_scanners_and_archives_write_gives_the_same_colors() {
+    for name in FIXTURES {
+        let image = opened(&fixture(name)).unwrap().into_rgb8();
+        assert!(difference(&image, &ramp()) < 3.0, "{name}");
+    }
+}
+
+#[test]
+fn an_icc_profile_is_applied() {
+    // sRGB (200, 120, 80) in Adobe RGB.
+    let stored = RgbImage::from_pixel(8, 8, [180, 119, 83].into());
+    let mut bytes = Vec::new();
+    let mut png = PngEncoder::new(&mut bytes);
+    png.set_icc_profile(moxcms::ColorProfile::new_adobe_rgb().encode().unwrap())
+        .unwrap();
+    stored.write_with_encoder(png).unwrap();
+    let expected = RgbImage::from_pixel(8, 8, [200, 120, 80].into());
+    assert!(difference(&opened(&bytes).unwrap().into_rgb8(), &expected) < 1.5);
+}
+
+#[test]
+fn transparency_is_put_on_white() {
+    let layer = RgbaImage::from_fn(3, 1, |x, _| [0, 100, 200, [0, 128, 255][x as usize]].into());
+    let image = opened(&encoded(layer, ImageFormat::Png))
+        .unwrap()
+        .into_rgb8();
+    assert_eq!(image.as_raw(), &[255, 255, 255, 127, 177, 227, 0, 100, 200]);
+}
+
+#[test]
+fn twelve_bits_in_sixteen_are_scaled_up_alike_in_a_whole_set() {
+    let deep = |code: u16| DynamicImage::from(ImageBuffer::from_pixel(2, 2, Luma([code])));
+    let levels = |mut set: [DynamicImage; 2]| {
+        use_full_range(&mut set);
+        set.map(|picture| picture.to_luma8()[(0, 0)][0])
+    };
+    assert_eq!(levels([deep(4000), deep(160)]), [249, 10]);
+    assert_eq!(levels([deep(40000), deep(2570)]), [156, 10]);
+    let hot = |x, y| Luma([if x + y == 9 && x == 0 { u16::MAX } else { 4000 }]);
+    assert_eq!(
+        levels([ImageBuffer::from_fn(50, 50, hot).into(), deep(160)]),
+        [249, 10]
+    );
+}
+
+#[test]
+fn heic_and_avif_are_refused_by_name() {
+    for (brand, name) in [("heic", "HEIC"), ("mif1", "HEIC"), ("avif", "AVIF")] {
+        let error = opened(format!("\0\0\0\x18ftyp{brand}\0\0\0\0").as_bytes()).unwrap_err();
+        assert!(error.to_string().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_strip_is_refused() {
+    for (width, height) in [(1, 200_000), (5000, 2)] {
+        let strip = encoded(GrayImage::new(width, height), ImageFormat::Png);
+        assert!(matches!(
+            opened(&strip),
+            Err(PictureError::TooNarrow { .. })
+        ));
+    }
+}
+
+#[test]
+fn a_file_that_lost_its_end_or_its_middle_is_damaged() {
+    let mut random = rand_pcg::Pcg32::seed_from_u64(1);
+    let jpeg = encoded(
+        GrayImage::from_fn(96, 96, |_, _| [random.random()].into()),
+        ImageFormat::Jpeg,
+    );
+    let (third, jp2) = (jpeg.len() / 3, fixture("ramp.jp2"));
+    let cases = [
+        jpeg[..2 * third].to_vec(),
+        [&jpeg[..2 * third], b"\xff\xd9"].concat(),
+        [&jpeg[..third], &jpeg[2 * third..]].concat(),
+        jp2[..jp2.len() * 3 / 4].to_vec(),
+    ];
+    for (nth, bytes) in cases.iter().enumerate() {
+        assert!(
+            matches!(opened(bytes), Err(PictureError::Damaged { .. })),
+            "case {nth}"
+        );
+    }
+    assert!(opened(&[&jpeg[..], b"a phone's trailer"].concat()).is_ok());
+}
+
+#[test]
+fn a_flipped_bit_gives_an_error_or_a_picture_and_never_a_panic() {
+    let mut random = rand_pcg::Pcg32::seed_from_u64(2);
+    let files = FIXTURES
+        .map(fixture)
+        .into_iter()
+        .chain([encoded(ramp(), ImageFormat::Jpeg)]);
+    for sound in files {
+        let damaged = (0..40).map(|_| {
+            let mut bytes = sound.clone();
+            bytes[random.random_range(0..sound.len())] ^= 1 << random.random_range(0..8);
+            opened(&bytes)
+        });
+        assert!(
+            damaged
+                .flatten()
+                .all(|image| image.width() > 0 && image.height() > 0)
+        );
+    }
+}

@@ -1,0 +1,22 @@
+//! The license portrait: its lights, its frame, its checks and its file formats.
+
+mod checks;
+pub mod encoding;
+mod framing;
+mod iso_record;
+mod lighting;
+#[cfg(test)]
+mod tests;
+
+pub use checks::{Assessment, Check, assess, sharpness};
+pub use encoding::Size;
+pub use framing::{of_face, of_head, pose_in, thumbnail};
+pub use lighting::evenest_mix;
+
+/// The license picture, already cropped to 35x45 proportions.
+#[derive(Clone, PartialEq)]
+pub struct Portrait {
+    pub image: image::RgbImage,
+    /// Between the eye centers, in pixels.
+    pub eye_distance: f32,
+}
