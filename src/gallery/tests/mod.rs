@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+use super::record::Versioned;
 use super::store::Place;
 use super::*;
 use vision::Direction;
