@@ -20,7 +20,7 @@ const MOST_REFINEMENT: f32 = 40.0;
 
 #[derive(Debug, thiserror::Error)]
 #[error("it is not the YuNet face detector ({0}); get that with `ninelight models fetch`")]
-pub struct DetectorError(String);
+pub struct DetectorError(NetworkError);
 
 /// Positions in picture pixels. Of a pair, the picture's left one is first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,12 +90,11 @@ pub struct Detector(Network);
 impl Detector {
     /// Loads the bytes of YuNet's ONNX file.
     pub fn new(onnx: &[u8]) -> Result<Self, DetectorError> {
-        let wrong = |cause: NetworkError| DetectorError(cause.to_string());
         let names = STRIDES.map(|stride| OUTPUTS.map(|name| format!("{name}_{stride}")));
-        let detector = Self(Network::load(onnx, names.as_flattened()).map_err(wrong)?);
+        let detector = Self(Network::load(onnx, names.as_flattened()).map_err(DetectorError)?);
         detector
             .run(&padded(&Plane::filled(1, 1, 0.0)))
-            .map_err(wrong)?;
+            .map_err(DetectorError)?;
         Ok(detector)
     }
 

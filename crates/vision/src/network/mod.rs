@@ -10,17 +10,40 @@ mod reference;
 #[cfg(test)]
 pub mod tests;
 
+use serde::{Deserialize, Serialize};
+
 use onnx::Graph;
 use reference::Reference;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct NetworkError(String);
+pub enum NetworkError {
+    #[error("it is not an ONNX file: {0}")]
+    NotOnnx(rten_onnx::protobuf::ProtobufError),
+    #[error("it has no graph")]
+    NoGraph,
+    #[error("it has no input")]
+    NoInput,
+    #[error(transparent)]
+    Load(#[from] rten::LoadError),
+    #[error(transparent)]
+    Run(#[from] rten::RunError),
+    #[error("its output is not floating point: {0}")]
+    NotFloats(rten::TryFromValueError),
+    #[error("its layers do not fit an input of this size")]
+    WrongSize,
+}
 
-impl NetworkError {
-    fn new(cause: impl ToString) -> Self {
-        Self(cause.to_string())
-    }
+/// The order of the axes of a network's input. An ONNX file does not say which is which.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum InputLayout {
+    /// Channel by channel, as from PyTorch and MXNet.
+    #[default]
+    #[serde(alias = "nchw")]
+    Nchw,
+    /// Pixel by pixel, as from TensorFlow.
+    #[serde(alias = "nhwc")]
+    Nhwc,
 }
 
 /// A network's input: three channels a pixel, row by row.
@@ -44,21 +67,32 @@ enum Engine {
 impl Network {
     /// Loads an ONNX file, to compute the `outputs` named, or with none named its first.
     pub fn load(onnx: &[u8], outputs: &[String]) -> Result<Self, NetworkError> {
+        Self::load_as(onnx, outputs, InputLayout::Nchw)
+    }
+
+    /// The same, for a network whose input has this `layout`.
+    pub fn load_as(
+        onnx: &[u8],
+        outputs: &[String],
+        layout: InputLayout,
+    ) -> Result<Self, NetworkError> {
         let graph = Graph::parse(onnx, outputs)?;
         #[cfg(target_arch = "x86_64")]
-        if let Some(program) = compiled::Program::compile(&graph) {
+        if layout == InputLayout::Nchw
+            && let Some(program) = compiled::Program::compile(&graph)
+        {
             return Ok(Self {
                 scales_its_input: graph.scales_its_input(),
                 engine: Engine::Compiled(program),
             });
         }
-        Self::in_rten(graph)
+        Self::in_rten(graph, layout)
     }
 
-    fn in_rten(graph: Graph) -> Result<Self, NetworkError> {
+    fn in_rten(graph: Graph, layout: InputLayout) -> Result<Self, NetworkError> {
         Ok(Self {
             scales_its_input: graph.scales_its_input(),
-            engine: Engine::Reference(Box::new(Reference::load(graph)?)),
+            engine: Engine::Reference(Box::new(Reference::load(graph, layout)?)),
         })
     }
 

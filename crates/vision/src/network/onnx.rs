@@ -30,8 +30,8 @@ pub struct Graph {
 
 impl Graph {
     pub fn parse(onnx: &[u8], outputs: &[String]) -> Result<Self, NetworkError> {
-        let mut header = ModelProto::parse_buf(onnx).map_err(NetworkError::new)?;
-        let proto = (header.graph.take()).ok_or_else(|| NetworkError::new("it has no graph"))?;
+        let mut header = ModelProto::parse_buf(onnx).map_err(NetworkError::NotOnnx)?;
+        let proto = header.graph.take().ok_or(NetworkError::NoGraph)?;
         let (mut constants, mut others) = (HashMap::new(), HashMap::new());
         for tensor in proto.initializer {
             let name = tensor.name.clone().unwrap_or_default();
@@ -48,7 +48,7 @@ impl Graph {
             .filter_map(|output| output.name)
             .take(1);
         let mut graph = Self {
-            input: input.ok_or_else(|| NetworkError::new("it has no input"))?,
+            input: input.ok_or(NetworkError::NoInput)?,
             outputs: match outputs {
                 [] => first_output.collect(),
                 named => named.to_vec(),
@@ -98,7 +98,7 @@ impl Graph {
             graph: Some(graph),
             ..self.header
         };
-        model.write_buf().map_err(NetworkError::new)
+        model.write_buf().map_err(NetworkError::NotOnnx)
     }
 
     fn add(&mut self, mut node: NodeProto) {

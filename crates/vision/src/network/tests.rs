@@ -92,11 +92,19 @@ impl Builder {
 
 /// A small network shaped like SFace, for 112x112 pictures. The first layer's `kernel` is 3 there.
 pub fn embedding_network(seed: u64, kernel: i64) -> Vec<u8> {
-    let builder = Builder {
+    embedding_network_for(InputLayout::Nchw, seed, kernel)
+}
+
+/// The same function of a picture, whichever `layout` it takes that in.
+pub fn embedding_network_for(layout: InputLayout, seed: u64, kernel: i64) -> Vec<u8> {
+    let mut builder = Builder {
         graph: GraphProto::default(),
         random: Pcg32::seed_from_u64(seed),
         last: "data".into(),
     };
+    if layout == InputLayout::Nhwc {
+        builder = builder.layer("Transpose", &[], &[("perm", &[0, 3, 1, 2])]);
+    }
     builder
         .convolution([24, 3, kernel, kernel], 2, 1)
         .convolution([24, 1, 3, 3], 2, 24)
@@ -117,7 +125,8 @@ pub fn embedding_network(seed: u64, kernel: i64) -> Vec<u8> {
 fn error(onnx: &[u8], outputs: &[String], input: &Input) -> f32 {
     let run = |network: Network| network.run(input).unwrap().concat();
     let fast = run(Network::load(onnx, outputs).unwrap());
-    let exact = run(Network::in_rten(Graph::parse(onnx, outputs).unwrap()).unwrap());
+    let exact =
+        run(Network::in_rten(Graph::parse(onnx, outputs).unwrap(), InputLayout::Nchw).unwrap());
     assert_eq!(fast.len(), exact.len());
     let error: f32 = fast.iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum();
     (error / exact.iter().map(|value| value * value).sum::<f32>()).sqrt()
@@ -162,6 +171,17 @@ fn the_compiled_engine_agrees_with_rten_and_leaves_it_what_it_cannot_run() {
 }
 
 #[test]
+fn a_network_runs_in_its_stated_layout_and_fails_in_the_other() {
+    use InputLayout::{Nchw, Nhwc};
+    let run = |built, stated| {
+        let network = Network::load_as(&embedding_network_for(built, 1, 5), &[], stated);
+        network.unwrap().run(&noise(112, 112))
+    };
+    assert_eq!(run(Nhwc, Nhwc).unwrap(), run(Nchw, Nchw).unwrap());
+    assert!(run(Nhwc, Nchw).is_err() && run(Nchw, Nhwc).is_err());
+}
+
+#[test]
 fn a_cut_or_garbled_file_is_an_error_or_a_network_and_never_a_panic() {
     let onnx = embedding_network(1, 3);
     let mut random = Pcg32::seed_from_u64(2);
@@ -180,15 +200,53 @@ mod real_data {
     use super::*;
     use crate::face::Chip;
 
-    #[test]
-    #[ignore = "needs ../shared/data"]
-    fn both_published_networks_compile_and_agree_with_rten_on_real_faces() {
-        let data = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-        let [detector, embedding] = [
+    fn data() -> std::path::PathBuf {
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data")
+    }
+
+    /// YuNet and SFace.
+    fn published() -> [Vec<u8>; 2] {
+        [
             "face_detection_yunet_2023mar.onnx",
             "face_recognition_sface_2021dec_int8bq.onnx",
         ]
-        .map(|model| std::fs::read(data.join("models").join(model)).unwrap());
+        .map(|model| std::fs::read(data().join("models").join(model)).unwrap())
+    }
+
+    #[test]
+    #[ignore = "a benchmark that needs ../shared/data: run it with --nocapture"]
+    fn engine_benchmark() {
+        let [detector, embedding] = published();
+        let heads = ["cls", "obj", "kps"].map(|name| [8, 16, 32].map(|by| format!("{name}_{by}")));
+        for (name, onnx, outputs, input) in [
+            ("SFace", &embedding, &[][..], noise(112, 112)),
+            ("YuNet", &detector, heads.as_flattened(), noise(128, 128)),
+            ("YuNet", &detector, heads.as_flattened(), noise(320, 256)),
+        ] {
+            let graph = Graph::parse(onnx, outputs).unwrap();
+            let engines = [
+                Network::load(onnx, outputs).unwrap(),
+                Network::in_rten(graph, InputLayout::Nchw).unwrap(),
+            ];
+            // The engines alternate, in bursts long enough to warm the caches.
+            let mut best = [f64::MAX; 2];
+            for run in 0..400 {
+                let (engine, start) = (run / 20 % 2, std::time::Instant::now());
+                engines[engine].run(&input).unwrap();
+                best[engine] = best[engine].min(1e3 * start.elapsed().as_secs_f64());
+            }
+            let ([compiled, rten], Input { width, height, .. }) = (best, input);
+            println!(
+                "{name} {width}x{height}: compiled {compiled:.2} ms, rten {rten:.2} ms, gain {:.1}",
+                rten / compiled
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "needs ../shared/data"]
+    fn both_published_networks_compile_and_agree_with_rten_on_real_faces() {
+        let [detector, embedding] = published();
         let outputs = ["cls_8", "obj_16", "kps_32"].map(String::from);
         assert_eq!(
             [
@@ -202,7 +260,7 @@ mod real_data {
             "lfw/0002/1.jpg",
             "yale-b/yaleB01/yaleB01_P00A+110E+15.pgm",
         ] {
-            let image = crate::picture::open(&data.join(photo)).unwrap();
+            let image = crate::picture::open(&data().join(photo)).unwrap();
             let input = |side: usize| {
                 let small = image.thumbnail_exact(side as u32, side as u32).to_rgb8();
                 Input {

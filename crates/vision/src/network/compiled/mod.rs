@@ -127,7 +127,7 @@ impl Program {
                 Some(())
             })
         });
-        ran.ok_or_else(|| NetworkError::new("its layers do not fit an input of this size"))?;
+        ran.ok_or(NetworkError::WrongSize)?;
         let unpadded = |&(map, channels): &(usize, usize)| {
             let pixels = maps[self.buffers[map]].pixels();
             pixels
