@@ -35,11 +35,31 @@ pub(super) fn to_srgb(image: DynamicImage, profile: &[u8]) -> DynamicImage {
     converted.into()
 }
 
+/// From amounts of ink, by the profile of their press. With no profile, the inks are taken as ideal.
+pub(super) fn cmyk_to_srgb(inks: &[u8], profile: Option<&[u8]>, rgb: &mut [u8]) {
+    // moxcms reads four inks in the layout of RGBA.
+    let press = profile.and_then(|profile| transform(profile, Layout::Rgba));
+    if press.is_some_and(|press| press.transform(inks, rgb).is_ok()) {
+        return;
+    }
+    for (rgb, inks) in rgb
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(inks.as_chunks::<4>().0)
+    {
+        let [cyan, magenta, yellow, black] = inks.map(|ink| u16::from(!ink));
+        *rgb = [cyan, magenta, yellow].map(|passed| ((passed * black + 127) / 255) as u8);
+    }
+}
+
 fn transform(profile: &[u8], layout: Layout) -> Option<Arc<Transform8BitExecutor>> {
     let profile = ColorProfile::new_from_slice(profile).ok()?;
     let fits = matches!(
         (profile.color_space, layout),
-        (DataColorSpace::Rgb, Layout::Rgb) | (DataColorSpace::Gray, Layout::Gray)
+        (DataColorSpace::Rgb, Layout::Rgb)
+            | (DataColorSpace::Gray, Layout::Gray)
+            | (DataColorSpace::Cmyk, Layout::Rgba)
     );
     let (srgb, options) = (ColorProfile::new_srgb(), TransformOptions::default());
     fits.then(|| {

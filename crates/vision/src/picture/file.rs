@@ -4,11 +4,15 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use image::error::{LimitError, LimitErrorKind};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult};
+use image::error::{LimitError, LimitErrorKind, UnsupportedError};
+use image::imageops::FilterType;
+use image::{
+    DynamicImage, ExtendedColorType, GenericImageView, ImageDecoder, ImageError, ImageFormat,
+    ImageReader, ImageResult,
+};
 
 use super::format::Format;
-use super::{color, jpeg, tiff};
+use super::{color, density, jpeg, pages, tiff};
 
 /// Above the 200 megapixels of the largest phone cameras.
 const MAX_MEGAPIXELS: u64 = 256;
@@ -23,9 +27,25 @@ pub enum PictureError {
     #[error("{path:?} is not a picture; save it as JPEG or PNG")]
     NotAPicture { path: PathBuf },
     #[error("{path:?} is in a format that cannot be read ({format}); save it as JPEG or PNG")]
-    UnreadFormat { path: PathBuf, format: String },
+    UnreadFormat { path: PathBuf, format: &'static str },
+    #[error("{path:?} is in a format that cannot be read ({cause}); save it as JPEG or PNG")]
+    Unsupported {
+        path: PathBuf,
+        cause: Box<UnsupportedError>,
+    },
+    #[error(
+        "{path:?} is a PDF; export the photo in it as JPEG or PNG (`pdfimages -all` does that)"
+    )]
+    Pdf { path: PathBuf },
+    #[error(
+        "{path:?} has several pages or frames; save the one with the photo as a file of its own"
+    )]
+    SeveralPages { path: PathBuf },
     #[error("{path:?} is damaged or cut short ({cause}); copy or export it again")]
-    Damaged { path: PathBuf, cause: String },
+    Damaged {
+        path: PathBuf,
+        cause: Box<ImageError>,
+    },
     #[error(
         "{path:?} is past the limit of {MAX_MEGAPIXELS} megapixels or {MAX_MEGABYTES} MB; scale it down"
     )]
@@ -36,21 +56,22 @@ pub enum PictureError {
     TooNarrow { path: PathBuf },
 }
 
-/// Reads a picture, known by its content: turned as its EXIF says, in sRGB, and on white where it
-/// is transparent.
+/// Reads a picture, known by its content: turned as its EXIF says, with square pixels, in sRGB,
+/// and on white where it is transparent.
 pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
     let bytes = read_limited(path)?;
     let path = path.to_owned();
     let signed = Format::of(&bytes);
-    let decoded = match signed {
-        Some(Format::Unread(format)) => {
-            let format = format.into();
-            return Err(PictureError::UnreadFormat { path, format });
+    // TGA alone has no signature, so it is what remains to try.
+    let decoded = match signed.unwrap_or(Format::Image(ImageFormat::Tga)) {
+        _ if bytes.starts_with(b"%PDF-") => return Err(PictureError::Pdf { path }),
+        format if pages::are_several(&bytes, format) => {
+            return Err(PictureError::SeveralPages { path });
         }
-        Some(Format::Jpeg2000) => decode_jpeg_2000(&bytes),
-        Some(Format::Image(format)) => decode(&bytes, format),
-        // TGA alone has no signature, so it is what remains to try.
-        None => decode(&bytes, ImageFormat::Tga),
+        Format::Unread(format) => return Err(PictureError::UnreadFormat { path, format }),
+        Format::Jpeg2000 => decode_jpeg_2000(&bytes),
+        Format::Image(ImageFormat::Tiff) => decode(&pages::page_first(&bytes), ImageFormat::Tiff),
+        Format::Image(format) => decode(&bytes, format),
     };
     decoded.map_err(|error| match error {
         _ if signed.is_none() => PictureError::NotAPicture { path },
@@ -58,14 +79,14 @@ pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
             LimitErrorKind::DimensionError => PictureError::TooNarrow { path },
             _ => PictureError::TooLarge { path },
         },
-        ImageError::Unsupported(format) => {
-            let format = format.to_string();
-            PictureError::UnreadFormat { path, format }
-        }
-        cause => {
-            let cause = cause.to_string();
-            PictureError::Damaged { path, cause }
-        }
+        ImageError::Unsupported(cause) => PictureError::Unsupported {
+            path,
+            cause: cause.into(),
+        },
+        cause => PictureError::Damaged {
+            path,
+            cause: cause.into(),
+        },
     })
 }
 
@@ -94,12 +115,20 @@ fn read_limited(path: &Path) -> Result<Vec<u8>, PictureError> {
 
 fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
-    match (format, decoder) {
-        (ImageFormat::Tiff, Err(ImageError::Unsupported(_))) => {
-            read(tiff::Decoder::new(bytes)?, DynamicImage::from_decoder)
+    let needs_own_tiff = match &decoder {
+        Ok(decoder) => matches!(
+            decoder.original_color_type(),
+            ExtendedColorType::Cmyk8 | ExtendedColorType::Cmyk16
+        ),
+        Err(error) => matches!(error, ImageError::Unsupported(_)),
+    };
+    let file = (bytes, Format::Image(format));
+    match format {
+        ImageFormat::Tiff if needs_own_tiff => {
+            read(file, tiff::Decoder::new(bytes)?, DynamicImage::from_decoder)
         }
-        (ImageFormat::Jpeg, decoder) => read(decoder?, |header| jpeg::decode(bytes, &header)),
-        (_, decoder) => read(decoder?, DynamicImage::from_decoder),
+        ImageFormat::Jpeg => read(file, decoder?, |header| jpeg::decode(bytes, &header)),
+        _ => read(file, decoder?, DynamicImage::from_decoder),
     }
 }
 
@@ -110,15 +139,22 @@ fn decode_jpeg_2000(bytes: &[u8]) -> ImageResult<DynamicImage> {
         ..Default::default()
     };
     let decoder = hayro_jpeg2000::Image::new(bytes, &strict)?;
-    read(decoder, DynamicImage::from_decoder)
+    read(
+        (bytes, Format::Jpeg2000),
+        decoder,
+        DynamicImage::from_decoder,
+    )
 }
 
 /// Checks the header before any pixel is decoded, and applies what it says afterward.
 fn read<D: ImageDecoder>(
+    (bytes, format): (&[u8], Format),
     mut decoder: D,
     pixels: impl FnOnce(D) -> ImageResult<DynamicImage>,
 ) -> ImageResult<DynamicImage> {
-    let (width, height) = decoder.dimensions();
+    let exif = decoder.exif_metadata().ok().flatten();
+    let (width, height) =
+        density::square_size(decoder.dimensions(), bytes, format, exif.as_deref());
     let past = |limit| Err(ImageError::Limits(LimitError::from_kind(limit)));
     if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000 {
         return past(LimitErrorKind::InsufficientMemory);
@@ -129,9 +165,18 @@ fn read<D: ImageDecoder>(
     let orientation = decoder.orientation()?;
     let profile = decoder.icc_profile().ok().flatten();
     let mut image = pixels(decoder)?;
-    image.apply_orientation(orientation);
     if let Some(profile) = profile {
         image = color::to_srgb(image, &profile);
     }
-    Ok(color::on_white(image))
+    image = color::on_white(image);
+    if image.dimensions() != (width, height) {
+        // A sharper filter overshoots, which would hide how many of 16 bits are in use.
+        let filter = match image.color().bytes_per_pixel() / image.color().channel_count() {
+            1 => FilterType::CatmullRom,
+            _ => FilterType::Triangle,
+        };
+        image = image.resize_exact(width, height, filter);
+    }
+    image.apply_orientation(orientation);
+    Ok(image)
 }

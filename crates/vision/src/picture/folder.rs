@@ -41,7 +41,9 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
 
 /// Whether the name ends as a picture file's does.
 pub fn has_picture_ending(path: &Path) -> bool {
-    const OTHERS: [&str; 7] = ["jp2", "j2k", "jpx", "jpf", "jpe", "heic", "heif"];
+    const OTHERS: [&str; 9] = [
+        "jp2", "j2k", "jpx", "jpf", "jpe", "heic", "heif", "btf", "tf8",
+    ];
     let is_other = |ending: &std::ffi::OsStr| OTHERS.iter().any(|o| ending.eq_ignore_ascii_case(o));
     image::ImageFormat::from_path(path).is_ok() || path.extension().is_some_and(is_other)
 }

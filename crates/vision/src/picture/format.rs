@@ -16,6 +16,9 @@ impl Format {
         let brand = |brands: &[&[u8]]| has(4, b"ftyp") && brands.iter().any(|name| has(8, name));
         if has(0, b"\0\0\0\x0cjP  ") || has(0, b"\xff\x4f\xff\x51") {
             Some(Self::Jpeg2000)
+        } else if has(0, b"II+\0") || has(0, b"MM\0+") {
+            // BigTIFF.
+            Some(Self::Image(ImageFormat::Tiff))
         } else if brand(&[b"avi"]) {
             Some(Self::Unread("AVIF"))
         } else if brand(&[b"hei", b"hev", b"mif1", b"msf1"]) {

@@ -5,11 +5,14 @@
 //! a picture scales its coordinates exactly.
 
 mod color;
+mod density;
+mod directory;
 mod file;
 mod filter;
 mod folder;
 mod format;
 mod jpeg;
+mod pages;
 mod plane;
 #[cfg(test)]
 mod tests;

@@ -11,11 +11,13 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 
-const FIXTURES: [&str; 4] = [
+const FIXTURES: [&str; 6] = [
     "ramp.jp2",
     "ramp.webp",
     "ramp-palette.tif",
     "ramp-ycbcr.tif",
+    "ramp-big.tif",
+    "ramp-preview-first.tif",
 ];
 
 fn ramp() -> RgbImage {
@@ -76,6 +78,64 @@ fn an_icc_profile_is_applied() {
     stored.write_with_encoder(png).unwrap();
     let expected = RgbImage::from_pixel(8, 8, [200, 120, 80].into());
     assert!(difference(&opened(&bytes).unwrap().into_rgb8(), &expected) < 1.5);
+}
+
+#[test]
+fn cmyk_is_read_by_the_profile_of_its_press() {
+    // As Little CMS converts them. Ideal inks would give (235, 165, 135) and (0, 255, 255).
+    let [skin, cyan] = [[231, 173, 136], [0, 174, 239]];
+    let expected = RgbImage::from_fn(16, 8, |x, _| if x < 8 { skin } else { cyan }.into());
+    for name in ["inks.jpg", "inks.tif"] {
+        let image = opened(&fixture(name)).unwrap().into_rgb8();
+        assert!(difference(&image, &expected) < 3.0, "{name}: {image:?}");
+    }
+    let mut ideal = [0; 3];
+    color::cmyk_to_srgb(&[20, 90, 255, 51], None, &mut ideal);
+    assert_eq!(ideal, [188, 132, 0]);
+}
+
+#[test]
+fn unequal_densities_give_square_pixels_in_every_format_that_states_them() {
+    let endings = [
+        "tif", "btf", "jpg", "exif.jpg", "png", "bmp", "gif", "jp2", "webp", "tga",
+    ];
+    for ending in endings {
+        let image = opened(&fixture(&format!("squashed/ramp.{ending}"))).unwrap();
+        assert_eq!((image.width(), image.height()), (64, 48), "{ending}");
+        assert!(difference(&image.into_rgb8(), &ramp()) < 4.0, "{ending}");
+    }
+    // The densities are those of the axes as stored.
+    let turned = opened(&fixture("squashed/turned.tif")).unwrap();
+    assert!(difference(&turned.into_rgb8(), &ramp()) < 4.0);
+}
+
+#[test]
+fn densities_that_no_scanner_has_are_passed_over() {
+    for (across, down) in [(72u32, 1u32), (0, 2835), (2835, 2834), (u32::MAX, 3)] {
+        let mut bmp = encoded(ramp(), ImageFormat::Bmp);
+        bmp[38..46].copy_from_slice([across, down].map(u32::to_le_bytes).as_flattened());
+        assert_eq!(opened(&bmp).unwrap().into_rgb8(), ramp());
+    }
+}
+
+#[test]
+fn a_file_of_several_pages_or_frames_is_refused() {
+    for ending in ["tif", "btf", "gif", "png", "webp"] {
+        let result = opened(&fixture(&format!("two-pages/ramp.{ending}")));
+        assert!(
+            matches!(result, Err(PictureError::SeveralPages { .. })),
+            "{ending}"
+        );
+    }
+}
+
+#[test]
+fn a_pdf_is_refused_by_name_and_is_not_among_a_folders_pictures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("consent");
+    std::fs::write(&path, "%PDF-1.4\n").unwrap();
+    assert!(open(&path).unwrap_err().to_string().contains("is a PDF"));
+    assert!(pictures_in(folder.path()).unwrap().is_empty());
 }
 
 #[test]
@@ -149,8 +209,14 @@ fn a_file_that_lost_its_end_or_its_middle_is_damaged() {
 fn a_flipped_bit_gives_an_error_or_a_picture_and_never_a_panic() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(2);
     let files = FIXTURES
-        .map(fixture)
         .into_iter()
+        .chain([
+            "inks.jpg",
+            "inks.tif",
+            "squashed/ramp.jp2",
+            "squashed/ramp.exif.jpg",
+        ])
+        .map(fixture)
         .chain([encoded(ramp(), ImageFormat::Jpeg)]);
     for sound in files {
         let damaged = (0..40).map(|_| {

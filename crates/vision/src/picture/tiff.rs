@@ -1,5 +1,6 @@
-//! Palette and YCbCr TIFF, as scanners write them. The `image` crate reads neither.
+//! Palette, YCbCr and CMYK TIFF. The `image` crate reads only the last, and not by its profile.
 
+use std::error::Error;
 use std::io::Cursor;
 
 use image::error::{DecodingError, UnsupportedError, UnsupportedErrorKind};
@@ -8,6 +9,9 @@ use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageResult};
 use tiff::TiffError;
 use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
+
+use super::color;
+use super::directory::{Directory, overwrite};
 
 pub(super) struct Decoder {
     inner: tiff::decoder::Decoder<Cursor<Vec<u8>>>,
@@ -22,6 +26,7 @@ enum Samples {
         map: Vec<u16>,
     },
     YCbCr,
+    Cmyk,
 }
 
 impl Decoder {
@@ -39,6 +44,7 @@ impl Decoder {
                 map: inner.get_tag_u16_vec(Tag::ColorMap).map_err(failed)?,
             },
             tiff::ColorType::YCbCr(8) => Samples::YCbCr,
+            tiff::ColorType::CMYK(8 | 16) => Samples::Cmyk,
             other => return Err(unsupported(format!("{other:?}"))),
         };
         Ok(Self {
@@ -68,11 +74,18 @@ impl ImageDecoder for Decoder {
     }
 
     fn read_image(mut self, out: &mut [u8]) -> ImageResult<()> {
-        let DecodingResult::U8(data) = self.inner.read_image().map_err(failed)? else {
-            return Err(unsupported("signed samples".into()));
+        let profile = self.icc_profile()?;
+        let data = match self.inner.read_image().map_err(failed)? {
+            DecodingResult::U8(data) => data,
+            DecodingResult::U16(data) => data.iter().map(|code| (code >> 8) as u8).collect(),
+            _ => return Err(unsupported("signed samples".into())),
         };
         let (pixels, _) = out.as_chunks_mut::<3>();
         match self.samples {
+            Samples::Cmyk if data.len() != 4 * pixels.len() => {
+                return Err(unsupported("CMYK in separate planes".into()));
+            }
+            Samples::Cmyk => color::cmyk_to_srgb(&data, profile.as_deref(), out),
             Samples::YCbCr if data.len() != 3 * pixels.len() => {
                 return Err(unsupported("YCbCr in separate planes".into()));
             }
@@ -113,25 +126,16 @@ fn rgb_of(ycbcr: [u8; 3]) -> [u8; 3] {
 /// The `tiff` crate refuses a palette picture, but reads its indices if they are labeled gray.
 /// `None` if the first picture has no palette.
 fn relabel_palette_as_gray(bytes: &mut [u8]) -> Option<()> {
-    const BLACK_IS_ZERO: u8 = 1;
-    let offset = *bytes.get(4..)?.first_chunk()?;
-    // PhotometricInterpretation, one SHORT, "palette"; and where that value's low byte is.
-    let (entry, value, directory) = match bytes[0] {
-        b'I' => (
-            b"\x06\x01\x03\0\x01\0\0\0\x03\0",
-            8,
-            u32::from_le_bytes(offset),
-        ),
-        _ => (
-            b"\x01\x06\0\x03\0\0\0\x01\0\x03",
-            9,
-            u32::from_be_bytes(offset),
-        ),
-    };
-    let mut entries = bytes
-        .get_mut(directory as usize + 2..)?
-        .chunks_exact_mut(12);
-    entries.find(|found| found.starts_with(entry))?[value] = BLACK_IS_ZERO;
+    const BLACK_IS_ZERO: usize = 1;
+    const PALETTE: usize = 3;
+    let (first, tag) = (
+        Directory::all(bytes).next()?,
+        Tag::PhotometricInterpretation,
+    );
+    let field = first
+        .field(tag)
+        .filter(|_| first.integer(tag) == Some(PALETTE))?;
+    overwrite(bytes, field, BLACK_IS_ZERO);
     Some(())
 }
 
@@ -142,11 +146,8 @@ fn failed(error: TiffError) -> ImageError {
     }
 }
 
-fn damaged(cause: impl ToString) -> ImageError {
-    ImageError::Decoding(DecodingError::new(
-        ImageFormat::Tiff.into(),
-        cause.to_string(),
-    ))
+fn damaged(cause: impl Into<Box<dyn Error + Send + Sync>>) -> ImageError {
+    ImageError::Decoding(DecodingError::new(ImageFormat::Tiff.into(), cause))
 }
 
 fn unsupported(what: String) -> ImageError {
