@@ -94,15 +94,12 @@ fn text(file: &Path) -> Result<String, TableError> {
 /// The header, and the rows below it that hold anything. The separator is the one that gives a header.
 fn rows(text: &str) -> Result<(StringRecord, Vec<StringRecord>), TableError> {
     for separator in SEPARATORS {
-        let mark = char::from(separator);
-        // A quote opens a field only at its very start, and people type a space before it.
-        let text = text.replace(&format!("{mark} \""), &format!("{mark}\""));
+        let text = without_spaces_before_quotes(text, separator.into());
         let mut reader = csv::ReaderBuilder::new();
         reader
             .delimiter(separator)
             .has_headers(false)
-            .flexible(true)
-            .trim(csv::Trim::All);
+            .flexible(true);
         // Reading from a string, with rows of any length, cannot fail.
         let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten();
         let is_header = |row: &StringRecord| {
@@ -110,26 +107,47 @@ fn rows(text: &str) -> Result<(StringRecord, Vec<StringRecord>), TableError> {
                 .iter()
                 .all(|name| named(row, name).next().is_some())
         };
-        let Some(header) = rows.by_ref().take(MOST_TITLE_ROWS).find(is_header) else {
+        let Some(mut header) = rows.by_ref().take(MOST_TITLE_ROWS).find(is_header) else {
             continue;
         };
-        let rows: Vec<_> = rows.filter(|row| !row.as_slice().is_empty()).collect();
-        // An open quote takes the rows after it into one cell.
-        let holds_a_row = |cell: &str| {
-            cell.lines()
-                .skip(1)
-                .any(|line| line.split(mark).count() >= header.len())
-        };
-        return match rows.iter().find(|row| row.iter().any(holds_a_row)) {
-            Some(row) => Err(TableError::OpenQuote(line(row))),
-            None => Ok((header, rows)),
-        };
+        let mut filled = Vec::new();
+        for mut row in rows {
+            if has_open_quote(&row, &text) {
+                return Err(TableError::OpenQuote(line(&row)));
+            }
+            row.trim();
+            filled.extend((!row.as_slice().is_empty()).then_some(row));
+        }
+        header.trim();
+        return Ok((header, filled));
     }
     Err(TableError::NoHeader)
 }
 
+/// A quote opens a cell only at its very start, and people type a space before it. What lies
+/// between quotes is left as it is.
+fn without_spaces_before_quotes(text: &str, separator: char) -> String {
+    let mut parts: Vec<&str> = text.split('"').collect();
+    for outside in parts.iter_mut().step_by(2) {
+        let trimmed = outside.trim_end_matches(' ');
+        if trimmed.ends_with(separator) {
+            *outside = trimmed;
+        }
+    }
+    parts.join("\"")
+}
+
+/// The csv crate lets an open quote take the rows after it into one cell, with no error. Such a
+/// cell, quoted again, is not what the `text` has.
+fn has_open_quote(row: &StringRecord, text: &str) -> bool {
+    let source = &text[row.position().map_or(0, |start| start.byte() as usize)..];
+    let is_written = |cell: &str| source.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+    let is_open = |cell: &str| !is_written(cell.trim_end_matches(' ')) && !is_written(cell);
+    row.iter().filter(|cell| cell.contains('\n')).any(is_open)
+}
+
 fn named(header: &StringRecord, name: &str) -> impl Iterator<Item = usize> {
-    (0..header.len()).filter(move |&nth| header[nth].eq_ignore_ascii_case(name))
+    (0..header.len()).filter(move |&nth| header[nth].trim().eq_ignore_ascii_case(name))
 }
 
 fn line(row: &StringRecord) -> u64 {
@@ -205,4 +223,62 @@ fn is_reformatted_number(id: &str) -> bool {
 fn is_no_name(text: &str) -> bool {
     let has = |kind: fn(char) -> bool| text.contains(kind);
     text.starts_with('#') || (has(char::is_numeric) && !has(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn notes(people: &str) -> Result<Vec<String>, TableError> {
+        let (_, rows) = rows(&format!("id,photo,note\n{people}"))?;
+        Ok(rows.iter().map(|row| row[2].to_owned()).collect())
+    }
+
+    #[test]
+    fn quotes_are_read_as_spreadsheets_write_them_and_as_people_type_them() {
+        for (cell, note) in [
+            (r#""Smith, ""Jo""""#, r#"Smith, "Jo""#),
+            (r#" "Smith, ""Jo""" "#, r#"Smith, "Jo""#),
+            ("\"one\ntwo, three, four\n\" ", "one\ntwo, three, four"),
+            (r#" """#, ""),
+            (r#"5'11""#, r#"5'11""#),
+        ] {
+            let notes = notes(&format!("A,a.jpg,{cell}\nB,b.jpg,next\n"));
+            assert_eq!(notes.unwrap(), [note, "next"]);
+        }
+    }
+
+    #[test]
+    fn an_open_quote_never_swallows_the_people_below_it() {
+        for below in ["B,b.jpg", "B,b.jpg,\"x, y\"\n", "B,b.jpg,\"\"\nC,c.jpg,\n"] {
+            let notes = notes(&format!("A,a.jpg,\"tall\n{below}"));
+            assert!(matches!(notes, Err(TableError::OpenQuote(2))), "{below}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn whatever_a_csv_writer_writes_is_read_back(
+            notes in prop::collection::vec("[aé,;|\" \n]{0,12}", 1..4),
+            separator in prop::sample::select(&SEPARATORS[..]),
+        ) {
+            let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+            writer.write_record(["id", "note", "photo"]).unwrap();
+            for note in &notes {
+                writer.write_record(["A", note, "a.jpg"]).unwrap();
+            }
+            let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
+            let (_, rows) = rows(&text).unwrap();
+            prop_assert!(rows.iter().map(|row| &row[1]).eq(notes.iter().map(|note| note.trim())));
+        }
+    }
 }
