@@ -26,6 +26,7 @@ mod booth;
 mod calibration;
 mod camera;
 mod capture;
+mod cause;
 mod cli;
 mod dome;
 mod enrollment;

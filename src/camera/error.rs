@@ -1,5 +1,8 @@
 //! What can go wrong with the camera, and what to do about it.
 
+use super::Format;
+use crate::cause::Cause;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CameraError {
     #[error(
@@ -14,15 +17,27 @@ pub enum CameraError {
     #[error("{device} is busy: close the program that is using it (`fuser -v {device}` names it)")]
     Busy { device: String },
     #[error("cannot use {device} as a camera ({cause}): `ninelight devices` lists the cameras")]
-    Unusable { device: String, cause: String },
+    Unusable { device: String, cause: Cause },
+    #[error("{device} is not a video device: `ninelight devices` lists the cameras")]
+    NotVideo { device: String },
+    #[error(
+        "the USB bus of {device} has too little bandwidth left for this mode: plug it into \
+         another port, or choose a smaller format in rig.toml"
+    )]
+    NoBandwidth { device: String },
+    #[error(
+        "the camera lists {0} and then refuses it: give rig.toml another format that \
+         `ninelight devices` lists"
+    )]
+    RefusedFormat(Format),
     #[error(
         "the camera cannot send {wanted} (its nearest is {nearest}): give rig.toml a format that \
          `ninelight devices` lists"
     )]
     NoSuchFormat { wanted: String, nearest: String },
     #[error(
-        "the camera sends none of YUYV, UYVY, NV12, MJPEG, GREY and Y16 in a usable size: use an \
-         ordinary USB webcam"
+        "the camera sends none of YUYV, UYVY, NV12, YU12, MJPEG, GREY and Y16 in a usable size: \
+         use an ordinary USB webcam"
     )]
     NoKnownFormat,
     #[error(

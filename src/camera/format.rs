@@ -1,72 +1,17 @@
-//! The modes that a camera offers, and choosing one.
-//!
-//! nokhwa's own list changes the camera's mode to read it, and leaves out fractional rates.
+//! A camera's modes, and choosing one.
 
 use std::fmt;
 
 use nokhwa::utils::{CameraFormat, FrameFormat};
 use serde::{Serialize, Serializer};
-use v4l::frameinterval::FrameIntervalEnum;
-use v4l::framesize::FrameSizeEnum;
-use v4l::video::Capture;
-use v4l::{Device, FourCC, Fraction};
 
-use super::CameraError;
+use super::{CameraError, Encoding};
 use crate::rig::CameraSettings;
 
 /// A camera's rate may differ from the rig's by this share, so that 30 finds 29.97 or 30.5.
 const RATE_TOLERANCE: f32 = 0.02;
 /// Frames a second that a live picture needs, and that it gains little beyond.
-const USUAL_RATE: f32 = 30.0;
-
-/// In order of preference: color first, and JPEG blurs the fine shading that recognition rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Encoding {
-    Yuyv,
-    Uyvy,
-    Nv12,
-    Mjpeg,
-    Grey,
-    Y16,
-}
-
-impl Encoding {
-    const ALL: [Self; 6] = [
-        Self::Yuyv,
-        Self::Uyvy,
-        Self::Nv12,
-        Self::Mjpeg,
-        Self::Grey,
-        Self::Y16,
-    ];
-
-    pub(super) fn code(self) -> FourCC {
-        FourCC::new(match self {
-            Self::Yuyv => b"YUYV",
-            Self::Uyvy => b"UYVY",
-            Self::Nv12 => b"NV12",
-            Self::Mjpeg => b"MJPG",
-            Self::Grey => b"GREY",
-            Self::Y16 => b"Y16 ",
-        })
-    }
-
-    pub fn is_mono(self) -> bool {
-        matches!(self, Self::Grey | Self::Y16)
-    }
-
-    /// Whether black may be at 16, where the other encodings always have it at 0.
-    pub fn may_be_limited_range(self) -> bool {
-        matches!(self, Self::Yuyv | Self::Uyvy | Self::Nv12)
-    }
-}
-
-impl fmt::Display for Encoding {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_uppercase())
-    }
-}
+pub(super) const USUAL_RATE: f32 = 30.0;
 
 /// Exactly as the driver states it. In JSON it is a number, and a whole one where it can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,25 +53,6 @@ pub struct Format {
 }
 
 impl Format {
-    /// Every one that this program can read, sorted.
-    pub(super) fn offered_by(device: &Device) -> Vec<Self> {
-        let mut formats = Vec::new();
-        for encoding in Encoding::ALL {
-            for (width, height) in sizes(device, encoding.code()) {
-                let rates = rates(device, encoding.code(), width, height);
-                formats.extend(rates.map(|fps| Self {
-                    encoding,
-                    width,
-                    height,
-                    fps,
-                }));
-            }
-        }
-        formats.sort_by_key(|f| (f.encoding, f.width, f.height, thousandths(f.rate())));
-        formats.dedup();
-        formats
-    }
-
     pub fn rate(&self) -> f32 {
         self.fps.per_second() as f32
     }
@@ -203,7 +129,7 @@ impl Format {
             Encoding::Yuyv => FrameFormat::YUYV,
             Encoding::Nv12 => FrameFormat::NV12,
             Encoding::Mjpeg => FrameFormat::MJPEG,
-            Encoding::Uyvy | Encoding::Grey | Encoding::Y16 => return None,
+            Encoding::Uyvy | Encoding::Yu12 | Encoding::Grey | Encoding::Y16 => return None,
         };
         let format = CameraFormat::new_from(self.width, self.height, encoding, self.fps.frames);
         (self.fps.seconds == 1).then_some(format)
@@ -217,39 +143,12 @@ impl fmt::Display for Format {
 }
 
 /// A number that can be sorted by.
-fn thousandths(number: f32) -> u32 {
+pub(super) fn thousandths(number: f32) -> u32 {
     (1000.0 * number) as u32
 }
 
 fn apart(a: f32, b: f32) -> u32 {
     thousandths((a / b).ln().abs().min(1000.0))
-}
-
-fn sizes(device: &Device, code: FourCC) -> impl Iterator<Item = (u32, u32)> {
-    let sizes = device.enum_framesizes(code).unwrap_or_default();
-    sizes.into_iter().map(|size| match size.size {
-        FrameSizeEnum::Discrete(size) => (size.width, size.height),
-        FrameSizeEnum::Stepwise(sizes) => (sizes.max_width, sizes.max_height),
-    })
-}
-
-fn rates(
-    device: &Device,
-    code: FourCC,
-    width: u32,
-    height: u32,
-) -> impl Iterator<Item = FrameRate> {
-    let rate = |interval: Fraction| FrameRate {
-        frames: interval.denominator,
-        seconds: interval.numerator,
-    };
-    let intervals = device.enum_frameintervals(code, width, height);
-    let intervals = intervals.unwrap_or_default().into_iter();
-    let rates = intervals.flat_map(move |interval| match interval.interval {
-        FrameIntervalEnum::Discrete(interval) => vec![rate(interval)],
-        FrameIntervalEnum::Stepwise(range) => vec![rate(range.min), rate(range.max)],
-    });
-    rates.filter(|rate| rate.frames > 0 && rate.seconds > 0)
 }
 
 #[cfg(test)]

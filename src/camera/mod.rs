@@ -2,11 +2,14 @@
 
 mod controls;
 mod decode;
+mod encoding;
 mod error;
 mod exposure;
 mod format;
 mod listing;
+mod multiplanar;
 mod node;
+mod offer;
 mod source;
 mod stream;
 #[cfg(test)]
@@ -20,9 +23,10 @@ use std::time::Duration;
 use image::RgbImage;
 use tokio::time::{Instant, timeout_at};
 
+pub use encoding::Encoding;
 pub use error::CameraError;
 pub use exposure::{ExposureTracker, ReadBack};
-pub use format::{Encoding, Format, FrameRate};
+pub use format::{Format, FrameRate};
 pub use listing::{Listed, list};
 pub use webcam::{open, open_automatic};
 

@@ -15,6 +15,7 @@ use v4l::v4l2::ioctl;
 use v4l::v4l2::vidioc::{VIDIOC_QUERYBUF, VIDIOC_QUERYCTRL, VIDIOC_QUERYMENU};
 
 use super::CameraError;
+use crate::cause::Cause;
 
 pub struct Node {
     pub device: Device,
@@ -26,12 +27,14 @@ pub struct Node {
 impl Node {
     /// `name` is /dev/videoN or a link to it. Links are followed anew each time, as N can change.
     pub fn open(name: &str) -> Result<Self, CameraError> {
-        let explain = |error: io::Error| explain(name, &error.to_string());
+        let explain = |error: io::Error| explain(name, error.into());
         let path = std::fs::canonicalize(name).map_err(explain)?;
         let index = path
             .to_str()
             .and_then(|path| path.strip_prefix("/dev/video")?.parse().ok())
-            .ok_or_else(|| self::explain(name, "it is not a video device"))?;
+            .ok_or_else(|| CameraError::NotVideo {
+                device: name.to_owned(),
+            })?;
         Ok(Self {
             device: Device::with_path(path).map_err(explain)?,
             index,
@@ -41,8 +44,17 @@ impl Node {
 
     /// Most webcams have a second node, for metadata.
     pub fn sends_pictures(&self) -> bool {
+        self.can(Flags::VIDEO_CAPTURE) || self.is_multiplanar()
+    }
+
+    /// Whether it has the multi-planar interface alone.
+    pub fn is_multiplanar(&self) -> bool {
+        self.can(Flags::VIDEO_CAPTURE_MPLANE) && !self.can(Flags::VIDEO_CAPTURE)
+    }
+
+    fn can(&self, what: Flags) -> bool {
         let kind = self.device.query_caps();
-        kind.is_ok_and(|kind| kind.capabilities.contains(Flags::VIDEO_CAPTURE))
+        kind.is_ok_and(|kind| kind.capabilities.contains(what))
     }
 
     /// Whether a frame, or an error, is ready within this time.
@@ -92,14 +104,15 @@ impl Node {
         }
     }
 
-    pub fn explain(&self, error: impl ToString) -> CameraError {
-        explain(&self.name, &error.to_string())
+    pub fn explain(&self, error: impl Into<Cause>) -> CameraError {
+        explain(&self.name, error.into())
     }
 }
 
 /// nokhwa keeps only the text of an operating system error.
-fn explain(name: &str, cause: &str) -> CameraError {
-    let is = |errno: Errno| cause.contains(&io::Error::from(errno).to_string());
+fn explain(name: &str, cause: Cause) -> CameraError {
+    let text = cause.to_string();
+    let is = |errno: Errno| text.contains(&io::Error::from(errno).to_string());
     let device = name.to_owned();
     if is(Errno::ENOENT) {
         CameraError::NotFound { device }
@@ -110,10 +123,8 @@ fn explain(name: &str, cause: &str) -> CameraError {
     } else if is(Errno::ENODEV) {
         CameraError::Unplugged
     } else if is(Errno::ENOSPC) {
-        let cause = "its USB bus has too little bandwidth left for this mode".into();
-        CameraError::Unusable { device, cause }
+        CameraError::NoBandwidth { device }
     } else {
-        let cause = cause.to_owned();
         CameraError::Unusable { device, cause }
     }
 }

@@ -1,24 +1,32 @@
 //! Where a camera's buffers come from: nokhwa, or V4L2 itself for a mode that nokhwa cannot open.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use nix::libc;
+use nix::libc::{self, ENOTTY};
 use nokhwa::utils::{ApiBackend, CameraFormat, CameraIndex, RequestedFormat, RequestedFormatType};
 use tracing::debug;
 use v4l::Fraction;
-use v4l::buffer::{Flags, Type};
+use v4l::buffer::{Flags, Metadata, Type};
 use v4l::io::traits::CaptureStream;
 use v4l::prelude::MmapStream;
 use v4l::video::Capture;
 use v4l::video::capture::Parameters;
 
+use super::decode::join_planes;
+use super::multiplanar::{self, MultiplanarStream};
 use super::node::Node;
 use super::{CameraError, Format};
 
 pub enum FrameSource {
     Nokhwa(Box<nokhwa::Camera>),
     V4l2(MmapStream<'static>),
+    Multiplanar {
+        stream: MultiplanarStream,
+        layout: v4l::Format,
+        /// Bytes from one row to the next, in each plane.
+        strides: Vec<usize>,
+    },
 }
 
 /// One buffer, not yet decoded.
@@ -40,6 +48,10 @@ impl FrameSource {
         format: Format,
         patience: Duration,
     ) -> Result<(Node, Self), CameraError> {
+        if node.is_multiplanar() {
+            let source = Self::multiplanar(&node, format, patience)?;
+            return Ok((node, source));
+        }
         let tried = Self::v4l2(&node, format, patience)?;
         let Some(wanted) = format.for_nokhwa() else {
             return Ok((node, tried));
@@ -64,24 +76,40 @@ impl FrameSource {
 
     /// A camera that is in use refuses the first request here, and so is left alone.
     fn v4l2(node: &Node, format: Format, patience: Duration) -> Result<Self, CameraError> {
-        let explain = |error| node.explain(error);
-        let wanted = v4l::Format::new(format.width, format.height, format.encoding.code());
-        let granted = node.device.set_format(&wanted).map_err(explain)?;
-        if (granted.fourcc, granted.width, granted.height)
-            != (wanted.fourcc, wanted.width, wanted.height)
-        {
-            return Err(node.explain(format!("it lists {format} and then refuses it")));
-        }
-        let interval = Fraction::new(format.fps.seconds, format.fps.frames);
-        node.device
-            .set_params(&Parameters::new(interval))
-            .map_err(explain)?;
-        let mut stream = MmapStream::new(&node.device, Type::VideoCapture).map_err(explain)?;
+        let device = &node.device;
+        set_format(node, format, |wanted| Ok((device.set_format(wanted)?, ())))?;
+        set_rate(node, format, |interval| {
+            device.set_params(&Parameters::new(interval)).map(drop)
+        })?;
+        let mut stream =
+            MmapStream::new(device, Type::VideoCapture).map_err(|e| node.explain(e))?;
         stream.set_timeout(patience);
-        match stream.next().map(drop) {
-            Ok(()) => Ok(Self::V4l2(stream)),
-            Err(error) if error.kind() == ErrorKind::TimedOut => Err(CameraError::Stalled),
-            Err(error) => Err(explain(error)),
+        stream.next().map_err(|error| no_first_frame(node, error))?;
+        Ok(Self::V4l2(stream))
+    }
+
+    fn multiplanar(node: &Node, format: Format, patience: Duration) -> Result<Self, CameraError> {
+        let handle = node.device.handle();
+        let (layout, strides) = set_format(node, format, |wanted| {
+            multiplanar::set_format(&handle, wanted)
+        })?;
+        set_rate(node, format, |interval| {
+            multiplanar::set_interval(&handle, interval)
+        })?;
+        let mut stream = MultiplanarStream::start(handle, patience).map_err(|e| node.explain(e))?;
+        stream.next().map_err(|error| no_first_frame(node, error))?;
+        Ok(Self::Multiplanar {
+            stream,
+            layout,
+            strides,
+        })
+    }
+
+    /// How the buffers that it lends are laid out.
+    pub fn layout(&self, node: &Node) -> Result<v4l::Format, CameraError> {
+        match self {
+            Self::Multiplanar { layout, .. } => Ok(*layout),
+            _ => node.device.format().map_err(|e| node.explain(e)),
         }
     }
 
@@ -106,14 +134,70 @@ impl FrameSource {
             }
             Self::V4l2(stream) => {
                 let (bytes, about) = stream.next().map_err(|e| node.explain(e))?;
-                let stamp = Some(Duration::from(about.timestamp)).filter(|stamp| !stamp.is_zero());
-                Ok(read(RawFrame {
-                    bytes: &bytes[..bytes.len().min(about.bytesused as usize)],
-                    flagged: about.flags.contains(Flags::ERROR),
-                    age: stamp.and_then(|stamp| monotonic_now().checked_sub(stamp)),
-                }))
+                let filled = &bytes[..bytes.len().min(about.bytesused as usize)];
+                Ok(read(RawFrame::new(filled, about)))
+            }
+            Self::Multiplanar {
+                stream,
+                layout,
+                strides,
+            } => {
+                let (planes, about) = stream.next().map_err(|e| node.explain(e))?;
+                if let [only] = planes[..] {
+                    return Ok(read(RawFrame::new(only, &about)));
+                }
+                // The decoder takes an empty buffer as damaged.
+                let joined = join_planes(&planes, strides, layout.height as usize);
+                Ok(read(RawFrame::new(&joined.unwrap_or_default(), &about)))
             }
         }
+    }
+}
+
+impl<'a> RawFrame<'a> {
+    fn new(bytes: &'a [u8], about: &Metadata) -> Self {
+        let stamp = Some(Duration::from(about.timestamp)).filter(|stamp| !stamp.is_zero());
+        Self {
+            bytes,
+            flagged: about.flags.contains(Flags::ERROR),
+            age: stamp.and_then(|stamp| monotonic_now().checked_sub(stamp)),
+        }
+    }
+}
+
+/// Tries each of the encoding's codes. A driver answers one that it lacks with another mode.
+fn set_format<T>(
+    node: &Node,
+    format: Format,
+    set: impl Fn(&v4l::Format) -> io::Result<(v4l::Format, T)>,
+) -> Result<(v4l::Format, T), CameraError> {
+    let mode = |format: &v4l::Format| (format.fourcc, format.width, format.height);
+    for code in format.encoding.codes() {
+        let wanted = v4l::Format::new(format.width, format.height, code);
+        let granted = set(&wanted).map_err(|e| node.explain(e))?;
+        if mode(&granted.0) == mode(&wanted) {
+            return Ok(granted);
+        }
+    }
+    Err(CameraError::RefusedFormat(format))
+}
+
+/// A driver that leaves the rate to the sensor does not know this request.
+fn set_rate(
+    node: &Node,
+    format: Format,
+    set: impl FnOnce(Fraction) -> io::Result<()>,
+) -> Result<(), CameraError> {
+    match set(Fraction::new(format.fps.seconds, format.fps.frames)) {
+        Err(error) if error.raw_os_error() != Some(ENOTTY) => Err(node.explain(error)),
+        _ => Ok(()),
+    }
+}
+
+fn no_first_frame(node: &Node, error: io::Error) -> CameraError {
+    match error.kind() {
+        ErrorKind::TimedOut => CameraError::Stalled,
+        _ => node.explain(error),
     }
 }
 

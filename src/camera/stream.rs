@@ -9,7 +9,6 @@ use std::time::Duration;
 use tokio::sync::{broadcast, oneshot, watch};
 use tokio::time::Instant;
 use tracing::{info, warn};
-use v4l::video::Capture;
 
 use super::decode::Decoder;
 use super::node::Node;
@@ -80,7 +79,7 @@ impl Stream {
                 None
             }
         };
-        let layout = node.device.format().map_err(|e| node.explain(e))?;
+        let layout = source.layout(&node)?;
         Ok(Self {
             decoder: Decoder::new(
                 format.encoding,

@@ -2,6 +2,7 @@
 
 use super::brltty::BRLTTY_REMEDY;
 use super::protocol::{Halt, VERSION};
+use crate::cause::Cause;
 use crate::rig::Channel;
 
 const REFLASH: &str = "flash it with `ninelight firmware flash`";
@@ -25,7 +26,7 @@ pub enum DomeError {
     )]
     Busy { port: String },
     #[error("cannot open {port} as a serial port ({cause}): `ninelight devices` lists the ports")]
-    Unopenable { port: String, cause: String },
+    Unopenable { port: String, cause: Cause },
     #[error("the port does not answer as a light board: check the port in rig.toml, or {REFLASH}")]
     NoGreeting,
     #[error(

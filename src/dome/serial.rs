@@ -89,11 +89,14 @@ pub fn find_port(path: &str) -> Result<(), DomeError> {
 }
 
 fn explain(path: &str, error: serialport::Error) -> DomeError {
-    let (port, cause) = (path.to_owned(), error.description);
+    let port = path.to_owned();
     match error.kind {
         // The file is there, so this is serialport's word for a port that is taken.
         serialport::ErrorKind::NoDevice => DomeError::Busy { port },
-        _ => DomeError::Unopenable { port, cause },
+        _ => DomeError::Unopenable {
+            port,
+            cause: error.into(),
+        },
     }
 }
 

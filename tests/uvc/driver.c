@@ -208,6 +208,11 @@ static int describe(unsigned request, void *argument)
         struct v4l2_frmsizeenum *size = argument;
         if (!(found = nth_mode((struct mode){.code = size->pixel_format}, 1, 3, size->index)))
             return EINVAL;
+        if (has("ranges")) {
+            size->type = V4L2_FRMSIZE_TYPE_STEPWISE;
+            size->stepwise = (struct v4l2_frmsize_stepwise){32, 1280, 2, 32, 720, 2};
+            return size->index ? EINVAL : 0;
+        }
         size->type = V4L2_FRMSIZE_TYPE_DISCRETE;
         size->discrete = (struct v4l2_frmsize_discrete){found->width, found->height};
         return 0;
@@ -215,8 +220,15 @@ static int describe(unsigned request, void *argument)
     case VIDIOC_ENUM_FRAMEINTERVALS: {
         struct v4l2_frmivalenum *rate = argument;
         struct mode like = {rate->pixel_format, rate->width, rate->height, 0, 0};
+        if (has("no-rates"))
+            return ENOTTY;
         if (!(found = nth_mode(like, 3, 5, rate->index)))
             return EINVAL;
+        if (has("ranges")) {
+            rate->type = V4L2_FRMIVAL_TYPE_CONTINUOUS;
+            rate->stepwise = (struct v4l2_frmival_stepwise){{1, 90}, {1, 5}, {1, 1}};
+            return rate->index ? EINVAL : 0;
+        }
         rate->type = V4L2_FRMIVAL_TYPE_DISCRETE;
         rate->discrete = (struct v4l2_fract){found->seconds, found->frames};
         return 0;
@@ -273,6 +285,8 @@ static int command(int file, unsigned request, void *argument)
         return buffer_count ? EBUSY : (mode = found ? *found : modes[0], 0);
     }
     case VIDIOC_S_PARM: {
+        if (has("no-rates"))
+            return ENOTTY;
         struct v4l2_fract wanted = ((struct v4l2_streamparm *)argument)->parm.capture.timeperframe;
         for (unsigned nth = 0; (found = nth_mode(mode, 3, 5, nth)); nth++)
             if (found->frames * wanted.numerator == found->seconds * wanted.denominator)

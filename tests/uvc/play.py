@@ -48,12 +48,16 @@ SERVES = ["serves_a_dome", "streams_in_every_mode", "serves_without_a_dome"]
 REFUSED = ["is_refused_for_a_dome", "serves_without_a_dome"]
 PLAIN = {"auto_exposure": [0, 3, 1, 3], "exposure": [1, 5000, 1, 157]}
 VGA = ["YUYV 640x480 30"]
+# What ninelight should take from the ranges that driver.c states.
+IN_RANGES = [f"YU12 {size} 5,15,30,90" for size in ["640x480", "800x600", "1280x720"]]
 # Kinds of camera that no listing has.
 MADE_UP: list[Listing] = [
     {"id": "only-30.5", "modes": ["MJPG 1280x720 61/2", "YUYV 640x480 61/2"]},
     {"id": "only-7.5", "modes": ["YUYV 1280x720 15/2"]},
     {"id": "only-120", "modes": ["MJPG 800x600 120"]},
     {"id": "only-nv12", "modes": ["H264 1920x1080 30", "NV12 1280x720 30"]},
+    {"id": "yu12-in-ranges", "modes": IN_RANGES, "quirks": ["ranges"]},
+    {"id": "no-rates", "modes": ["YU12 800x600 30"], "quirks": ["no-rates"]},
     {"id": "only-uyvy", "modes": ["UYVY 800x600 30"], "quirks": ["full-range"]},
     {"id": "only-y16", "modes": ["Y16_ 800x600 30"]},
     {"id": "no-controls", "modes": VGA, "controls": {}, "tests": REFUSED},

@@ -44,6 +44,7 @@ unsigned draw(unsigned char *out, struct mode mode, double brightness, bool full
         switch (mode.code) {
         case V4L2_PIX_FMT_YUYV: *end++ = luma, *end++ = 128; break;
         case V4L2_PIX_FMT_UYVY: *end++ = 128, *end++ = luma; break;
+        case V4L2_PIX_FMT_YUV420:
         case V4L2_PIX_FMT_NV12: *end++ = luma; break;
         case V4L2_PIX_FMT_GREY: *end++ = code; break;
         case V4L2_PIX_FMT_Y16: *end++ = ten_bits, *end++ = ten_bits >> 8; break;
@@ -63,7 +64,7 @@ unsigned draw(unsigned char *out, struct mode mode, double brightness, bool full
     unsigned stride = end - row, length = stride * mode.height;
     for (unsigned y = 0; y < mode.height; y++)
         memcpy(out + y * stride, row, stride);
-    if (mode.code != V4L2_PIX_FMT_NV12)
+    if (mode.code != V4L2_PIX_FMT_NV12 && mode.code != V4L2_PIX_FMT_YUV420)
         return length;
     memset(out + length, 128, length / 2);
     return length * 3 / 2;

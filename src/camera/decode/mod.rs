@@ -2,13 +2,16 @@
 //!
 //! nokhwa's decoder ignores row padding and assumes limited range, which would shift black.
 
+mod yuv;
+
 use std::io::Cursor;
 
 use image::codecs::jpeg::JpegDecoder;
 use image::{DynamicImage, ImageDecoder, RgbImage};
 use v4l::format::{Colorspace, Quantization};
 
-use super::format::Encoding;
+use super::Encoding;
+use yuv::YuvMatrix;
 
 const JPEG_TABLES: &[u8] = b"\xff\xc4";
 const JPEG_SCAN: &[u8] = b"\xff\xda";
@@ -64,6 +67,7 @@ impl Decoder {
             Encoding::Uyvy => self.convert(buffer, |&[u, a, v, b]| colors.pair([a, b], u, v)),
             Encoding::Grey => self.convert(buffer, |&[code]| [code; 3]),
             Encoding::Nv12 => self.decode_nv12(buffer),
+            Encoding::Yu12 => self.decode_yu12(buffer),
             Encoding::Y16 => self.decode_y16(buffer),
         }
     }
@@ -106,14 +110,37 @@ impl Decoder {
     fn decode_nv12(&self, buffer: &[u8]) -> Option<RgbImage> {
         let chroma = buffer.get(self.frame.1 * self.stride..)?;
         let chroma = chroma.get(..self.frame.1.div_ceil(2) * self.stride)?;
+        self.convert_planes(buffer, |row| {
+            let pairs = chroma[row * self.stride + self.corner.0..].as_chunks().0;
+            pairs.iter().map(|[u, v]| (u, v))
+        })
+    }
+
+    /// A plane of luma, then one of U and one of V, each half as wide and half as high.
+    fn decode_yu12(&self, buffer: &[u8]) -> Option<RgbImage> {
+        let stride = self.stride.div_ceil(2);
+        let length = self.frame.1.div_ceil(2) * stride;
+        let chroma = buffer.get(self.frame.1 * self.stride..)?;
+        let (u, v) = chroma.get(..2 * length)?.split_at(length);
+        self.convert_planes(buffer, |row| {
+            let start = row * stride + self.corner.0 / 2;
+            u[start..].iter().zip(&v[start..])
+        })
+    }
+
+    /// `chroma` gives U and V along one of their rows, from the crop's left edge.
+    fn convert_planes<'a, Row: Iterator<Item = (&'a u8, &'a u8)>>(
+        &self,
+        luma: &[u8],
+        chroma: impl Fn(usize) -> Row,
+    ) -> Option<RgbImage> {
         let mut picture = self.blank();
         let rows = self
-            .rows(buffer)?
+            .rows(luma)?
             .zip(picture.chunks_exact_mut(3 * self.size.0));
         for (y, (luma, pixels)) in (self.corner.1..).zip(rows) {
-            let chroma = chroma[y / 2 * self.stride + self.corner.0..].as_chunks().0;
-            let pairs = luma.as_chunks().0.iter().zip(chroma);
-            for ((&luma, &[u, v]), rgb) in pairs.zip(pixels.as_chunks_mut().0) {
+            let pairs = luma.as_chunks().0.iter().zip(chroma(y / 2));
+            for ((&luma, (&u, &v)), rgb) in pairs.zip(pixels.as_chunks_mut().0) {
                 *rgb = self.colors.pair(luma, u, v);
             }
         }
@@ -163,62 +190,29 @@ impl Decoder {
 fn bytes_a_pixel(encoding: Encoding) -> usize {
     match encoding {
         Encoding::Yuyv | Encoding::Uyvy | Encoding::Y16 => 2,
-        Encoding::Nv12 | Encoding::Grey | Encoding::Mjpeg => 1,
+        Encoding::Nv12 | Encoding::Yu12 | Encoding::Grey | Encoding::Mjpeg => 1,
     }
 }
 
-/// From luma and chroma to RGB. The factors are in 65,536ths.
-#[derive(Clone, Copy)]
-struct YuvMatrix {
-    black: i32,
-    luma: i32,
-    red_from_v: i32,
-    green_from_u: i32,
-    green_from_v: i32,
-    blue_from_u: i32,
-}
-
-impl YuvMatrix {
-    fn new(colorspace: Colorspace, full_range: bool) -> Self {
-        // The shares of red and of blue in luma.
-        let (red, blue) = match colorspace {
-            Colorspace::Rec709 => (0.2126, 0.0722),
-            _ => (0.299, 0.114),
-        };
-        let (black, luma, chroma) = match full_range {
-            true => (0, 1.0, 1.0),
-            false => (16, 255.0 / 219.0, 255.0 / 224.0),
-        };
-        let (from_v, from_u) = (2.0 * chroma * (1.0 - red), 2.0 * chroma * (1.0 - blue));
-        let fixed = |factor: f64| (factor * 65536.0).round() as i32;
-        Self {
-            black,
-            luma: fixed(luma),
-            red_from_v: fixed(from_v),
-            green_from_u: fixed(from_u * blue / (red + blue - 1.0)),
-            green_from_v: fixed(from_v * red / (red + blue - 1.0)),
-            blue_from_u: fixed(from_u),
+/// Lays planes from separate buffers end to end, with the `strides` that they would have in one.
+/// `None` if one is cut short.
+pub fn join_planes(planes: &[&[u8]], strides: &[usize], height: usize) -> Option<Vec<u8>> {
+    let ((luma, chroma), (&stride, chroma_strides)) =
+        (planes.split_first()?, strides.split_first()?);
+    let mut joined = luma.get(..height * stride)?.to_vec();
+    for (plane, &own_stride) in chroma.iter().zip(chroma_strides) {
+        let wanted = stride.div_ceil(chroma.len());
+        for row in 0..height.div_ceil(2) {
+            let end = joined.len() + wanted;
+            joined.extend(
+                plane
+                    .get(row * own_stride..)?
+                    .get(..own_stride.min(wanted))?,
+            );
+            joined.resize(end, 0);
         }
     }
-
-    /// Two pixels that share their chroma.
-    #[inline]
-    fn pair(&self, luma: [u8; 2], u: u8, v: u8) -> [u8; 6] {
-        let (u, v) = (i32::from(u) - 128, i32::from(v) - 128);
-        let (red, blue) = (self.red_from_v * v, self.blue_from_u * u);
-        let green = self.green_from_u * u + self.green_from_v * v;
-        let level = |y: u8| (i32::from(y) - self.black) * self.luma + 32768;
-        let (a, b) = (level(luma[0]), level(luma[1]));
-        let code = |level: i32| (level >> 16).clamp(0, 255) as u8;
-        [
-            code(a + red),
-            code(a + green),
-            code(a + blue),
-            code(b + red),
-            code(b + green),
-            code(b + blue),
-        ]
-    }
+    Some(joined)
 }
 
 #[cfg(test)]

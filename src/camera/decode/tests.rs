@@ -74,6 +74,7 @@ fn every_encoding_gives_the_same_middle_of_the_frame() {
         (Encoding::Yuyv, each(|y| vec![y, 128])),
         (Encoding::Uyvy, each(|y| vec![128, y])),
         (Encoding::Nv12, [each(|y| vec![y]), vec![128; 128]].concat()),
+        (Encoding::Yu12, [each(|y| vec![y]), vec![128; 128]].concat()),
         (Encoding::Grey, each(|y| vec![y])),
         (Encoding::Y16, each(|y| vec![y, y])),
         (
@@ -113,6 +114,42 @@ fn uyvy_and_nv12_keep_red_and_blue_apart() {
         let pixels = decoder(encoding, 2, |_| {}).decode(&red).unwrap();
         assert_eq!(pixels[(1, 1)].0, [254, 0, 0]);
     }
+}
+
+#[test]
+fn planes_give_the_same_colors_however_they_are_laid_out() {
+    // 8x8 pixels in rows of 12 bytes. Each pair of U and V is different.
+    let luma: Vec<u8> = (0..96).map(|at| 80 + at).collect();
+    let (u, v) = (
+        |x: u8, y: u8| 90 + 9 * x + y,
+        |x: u8, y: u8| 170 - x - 9 * y,
+    );
+    let plane = |stride: u8, code: &dyn Fn(u8, u8) -> u8| -> Vec<u8> {
+        (0..4 * stride)
+            .map(|at| code(at % stride, at / stride))
+            .collect()
+    };
+    let both = |x, y| [u(x / 2, y), v(x / 2, y)][usize::from(x % 2)];
+    let packed = (0..64).map(|at| (at % 8, at / 8));
+    let packed = packed.flat_map(|(x, y)| [luma[usize::from(12 * y + x)], both(x, y / 2)]);
+    let middle = |encoding, stride, buffer: &[u8]| {
+        let format = v4l::Format {
+            stride,
+            ..v4l::Format::new(8, 8, FourCC::default())
+        };
+        Decoder::new(encoding, &format, (4, 4), false)
+            .decode(buffer)
+            .unwrap()
+    };
+    let expected = middle(Encoding::Yuyv, 16, &packed.collect::<Vec<_>>());
+    let together = [luma.clone(), plane(6, &u), plane(6, &v)].concat();
+    assert_eq!(middle(Encoding::Yu12, 12, &together), expected);
+
+    let apart = join_planes(&[&luma, &plane(8, &u), &plane(4, &v)], &[12, 8, 4], 8);
+    assert_eq!(middle(Encoding::Yu12, 12, &apart.unwrap()), expected);
+    let apart = join_planes(&[&luma, &plane(16, &both)], &[12, 16], 8);
+    assert_eq!(middle(Encoding::Nv12, 12, &apart.unwrap()), expected);
+    assert_eq!(join_planes(&[&luma, &[128; 47]], &[12, 12], 8), None);
 }
 
 #[test]

@@ -96,6 +96,7 @@ async fn serves_a_dome() {
 fn streams_in_every_mode() {
     let formats = list().remove(0).formats;
     assert!(!formats.is_empty());
+    assert!(!has("ranges") || formats.len() == 3 * 4, "{formats:?}");
     for format in formats {
         let (node, mut source) =
             FrameSource::start(Node::open(NODE).unwrap(), format, TIMEOUT).unwrap();

@@ -9,9 +9,10 @@ use v4l::video::Capture;
 use v4l::{Device, FourCC};
 
 use crate::camera::decode::Decoder;
+use crate::camera::multiplanar::{self, MultiplanarStream};
 use crate::camera::node::Node;
 use crate::camera::source::FrameSource;
-use crate::camera::{Camera, CameraError, Encoding, Format, Frame, open};
+use crate::camera::{Camera, CameraError, Encoding, Format, Frame, list, open};
 use crate::rig::CameraSettings;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -20,6 +21,8 @@ const BARS: i64 = 0;
 const BLACK: i64 = 5;
 const WHITE: i64 = 6;
 const RED: i64 = 7;
+/// This camera and the next have the multi-planar interface.
+const MULTIPLANAR: usize = 4;
 
 /// The world's side of a webcam.
 struct Vivid(Device);
@@ -246,6 +249,7 @@ fn each_uncompressed_encoding_streams_and_shows_the_same_gray() {
         (Yuyv, true),
         (Uyvy, false),
         (Nv12, true),
+        (Yu12, false),
         (Grey, false),
         (Y16, false),
     ] {
@@ -275,4 +279,70 @@ fn each_uncompressed_encoding_streams_and_shows_the_same_gray() {
             [191; 3],
         );
     }
+}
+
+#[test]
+#[ignore = "needs vivid, which .ci/camera provides"]
+fn a_multiplanar_camera_is_listed_and_shows_red_in_each_encoding() {
+    let vivid = Vivid::new(MULTIPLANAR);
+    vivid.set("Test Pattern", RED);
+    let name = rig(MULTIPLANAR).name;
+    let listed = list().into_iter().find(|camera| camera.path == name);
+    let offered = listed.unwrap().formats;
+    use Encoding::*;
+    // vivid grants an encoding's first code, so its second is set here.
+    for (encoding, code, planes) in [
+        (Yuyv, b"YUYV", 1),
+        (Nv12, b"NV12", 1),
+        (Yu12, b"YU12", 1),
+        (Nv12, b"NM12", 2),
+        (Yu12, b"YM12", 3),
+    ] {
+        assert!(encoding.codes().any(|own| own == FourCC::new(code)));
+        assert!(offered.iter().any(|format| format.encoding == encoding));
+        let node = Node::open(&name).unwrap();
+        let wanted = v4l::Format::new(320, 180, FourCC::new(code));
+        let (layout, strides) = multiplanar::set_format(&node.device.handle(), &wanted).unwrap();
+        assert_eq!(strides.len(), planes);
+        let stream = MultiplanarStream::start(node.device.handle(), TIMEOUT).unwrap();
+        let mut source = FrameSource::Multiplanar {
+            stream,
+            layout,
+            strides,
+        };
+        let mut decoder = Decoder::new(encoding, &layout, (320, 180), false);
+        let pixels = source.next(&node, |raw| decoder.decode(raw.bytes));
+        let (pixels, arrived) = (pixels.unwrap().unwrap(), Instant::now());
+        assert_shows(&Frame { pixels, arrived }, [255, 0, 0]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs vivid, which .ci/camera provides"]
+async fn a_multiplanar_camera_is_fresh_and_its_faults_are_named() {
+    let (vivid, rig) = (Vivid::new(MULTIPLANAR + 1), rig(MULTIPLANAR + 1));
+    let mut camera = open(&rig, TIMEOUT).await.unwrap();
+    for (pattern, color) in [(BLACK, [0; 3]), (WHITE, [255; 3])] {
+        vivid.set("Test Pattern", pattern);
+        let settled = Instant::now() + rig.frame_period();
+        assert_shows(&camera.frame_after(settled).await.unwrap(), color);
+    }
+    let device = rig.name.clone();
+    assert_eq!(refusal(rig.clone()).await, CameraError::Busy { device });
+
+    camera.frame_after(Instant::now()).await.unwrap();
+    vivid.set("Inject V4L2_BUF_FLAG_ERROR", 1);
+    let mut damaged = Vec::new();
+    for _ in 0..10 {
+        damaged.extend(camera.next_frame().await.err());
+    }
+    assert_eq!(damaged, [CameraError::Damaged]);
+    drop(camera);
+
+    vivid.set("Percentage of Dropped Buffers", 100);
+    assert_eq!(refusal(rig.clone()).await, CameraError::Stalled);
+    vivid.set("Percentage of Dropped Buffers", 0);
+    let mut camera = open(&rig, TIMEOUT).await.unwrap();
+    vivid.set("Disconnect", 1);
+    assert_eq!(failure(&mut *camera).await, CameraError::Unplugged);
 }
