@@ -2,6 +2,8 @@
 //!
 //! Nothing here uses a database, a device or a clock.
 
+#![forbid(unsafe_code)]
+
 mod direction;
 pub mod face;
 pub mod generated;
@@ -10,6 +12,7 @@ pub mod network;
 pub mod picture;
 pub mod portrait;
 pub mod shape;
+mod simd;
 pub mod yale_b;
 
 pub use direction::Direction;

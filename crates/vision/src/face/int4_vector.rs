@@ -1,6 +1,7 @@
 //! A unit vector as long as a descriptor, in four bits a value, multiplied without being unpacked.
 
 use super::CoarseDescriptor;
+use crate::simd::{Simd, vectorized};
 
 /// Of each 32 bytes, the low halves pair with 32 values of a descriptor and the high halves with the
 /// next 32, so that one load feeds two multiplications.
@@ -76,33 +77,16 @@ impl Int4Vector {
         descriptors: &[CoarseDescriptor; N],
         fold: impl Fn(f32, f32) -> f32,
     ) -> [f32; N] {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = pulp::x86::V3::try_new() {
-            return simd.vectorize(
-                #[inline(always)]
-                || {
-                    fold_by(
-                        vectors,
-                        descriptors,
-                        fold,
-                        #[inline(always)]
-                        |levels| dots_avx2(simd, levels, descriptors),
-                    )
-                },
-            );
-        }
-        fold_by(vectors, descriptors, fold, |levels| {
-            dots_portable(levels, descriptors)
-        })
+        vectorized!(|simd| fold_with(simd, vectors, descriptors, fold))
     }
 }
 
 #[inline(always)]
-fn fold_by<const N: usize>(
+fn fold_with<const N: usize>(
+    simd: impl Simd,
     vectors: &[Int4Vector],
     descriptors: &[CoarseDescriptor; N],
     fold: impl Fn(f32, f32) -> f32,
-    dots: impl Fn(&[u8; PACKED]) -> [i32; N],
 ) -> [f32; N] {
     let mut offsets = [0.0; N];
     for (offset, descriptor) in offsets.iter_mut().zip(descriptors) {
@@ -110,7 +94,7 @@ fn fold_by<const N: usize>(
     }
     let mut folded = [0.0; N];
     for vector in vectors {
-        let dots = dots(&vector.levels);
+        let dots = dots(simd, &vector.levels, descriptors);
         for index in 0..N {
             folded[index] = fold(
                 folded[index],
@@ -121,63 +105,31 @@ fn fold_by<const N: usize>(
     folded
 }
 
-fn dots_portable<const N: usize>(
-    vector: &[u8; PACKED],
-    descriptors: &[CoarseDescriptor; N],
-) -> [i32; N] {
-    descriptors.each_ref().map(|descriptor| {
-        let mut sums = [0i16; 32];
-        for (packed, values) in vector
-            .as_chunks::<32>()
-            .0
-            .iter()
-            .zip(descriptor.values.as_chunks::<64>().0)
-        {
-            for lane in 0..32 {
-                sums[lane] += i16::from(packed[lane] & 15) * i16::from(values[lane])
-                    + i16::from(packed[lane] >> 4) * i16::from(values[lane + 32]);
-            }
-        }
-        sums.into_iter().map(i32::from).sum()
-    })
-}
-
 /// A 16-bit lane adds 60 products of at most 15 x 31, so it cannot overflow.
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn dots_avx2<const N: usize>(
-    simd: pulp::x86::V3,
+fn dots<const N: usize>(
+    simd: impl Simd,
     vector: &[u8; PACKED],
     descriptors: &[CoarseDescriptor; N],
 ) -> [i32; N] {
-    use pulp::cast;
-    let (avx, avx2) = (simd.avx, simd.avx2);
-    let low_half = avx._mm256_set1_epi8(15);
-    let mut sums = [avx._mm256_setzero_si256(); BATCH];
+    let mut sums = [[0; 16]; N];
     for (step, &packed) in vector.as_chunks::<32>().0.iter().enumerate() {
-        let low = avx2._mm256_and_si256(cast(packed), low_half);
-        let high = avx2._mm256_and_si256(avx2._mm256_srli_epi16::<4>(cast(packed)), low_half);
+        let [low, high] = simd.nibbles(packed);
         for index in 0..N {
             let [first, second] = descriptors[index].values.as_chunks::<32>().0.as_chunks().0[step];
-            let products = avx2._mm256_add_epi16(
-                avx2._mm256_maddubs_epi16(low, cast(first)),
-                avx2._mm256_maddubs_epi16(high, cast(second)),
+            let products = simd.add_i16(
+                simd.byte_products(low, first),
+                simd.byte_products(high, second),
             );
-            sums[index] = avx2._mm256_add_epi16(sums[index], products);
+            sums[index] = simd.add_i16(sums[index], products);
         }
     }
-    // Fold eight registers of partial sums into one register of totals.
-    for sum in &mut sums {
-        *sum = avx2._mm256_madd_epi16(*sum, avx._mm256_set1_epi16(1));
+    let mut widened = [[0; 8]; BATCH];
+    for (widened, sum) in widened.iter_mut().zip(sums) {
+        *widened = simd.add_pair_products(*widened, sum, [1; 16]);
     }
-    let [a, b, c, d, e, f, g, h] = sums;
-    let first = avx2._mm256_hadd_epi32(avx2._mm256_hadd_epi32(a, b), avx2._mm256_hadd_epi32(c, d));
-    let last = avx2._mm256_hadd_epi32(avx2._mm256_hadd_epi32(e, f), avx2._mm256_hadd_epi32(g, h));
-    let totals: [i32; BATCH] = cast(avx2._mm256_add_epi32(
-        avx2._mm256_permute2x128_si256::<0x20>(first, last),
-        avx2._mm256_permute2x128_si256::<0x31>(first, last),
-    ));
-    *totals
+    *simd
+        .totals(widened)
         .first_chunk()
         .expect("no more descriptors than a batch")
 }
@@ -185,6 +137,7 @@ fn dots_avx2<const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simd::Portable;
 
     #[test]
     fn vector_and_portable_products_agree_even_at_the_extremes() {
@@ -203,9 +156,12 @@ mod tests {
             },
         ];
         let add = |sum, dot| sum + dot;
-        let portable = fold_by(&vectors, &descriptors, add, |levels| {
-            dots_portable(levels, &descriptors)
-        });
+        let portable = fold_with(Portable, &vectors, &descriptors, add);
+        let extreme = 15 * 31 * CoarseDescriptor::LEN as i32;
+        assert_eq!(
+            dots(Portable, &vectors[1].levels, &descriptors)[..2],
+            [extreme, -extreme]
+        );
         assert_eq!(Int4Vector::fold(&vectors, &descriptors, add), portable);
         assert_eq!(
             descriptors.map(|descriptor| Int4Vector::fold(&vectors, &[descriptor], add)[0]),

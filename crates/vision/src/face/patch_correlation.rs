@@ -1,10 +1,10 @@
 //! The inner loop of matching: one patch against a picture, at every small shift.
 //!
-//! A row of shifts fills a vector register, so the sums need no shuffling. AVX2 is chosen at run
-//! time where the processor has it.
+//! A row of shifts fills a vector register, so the sums need no shuffling.
 
 use super::Gradients;
 use crate::picture::Plane;
+use crate::simd::{Simd, vectorized};
 
 /// Cells along a patch.
 pub const SIDE: usize = 8;
@@ -63,30 +63,15 @@ pub fn cells(picture: &Gradients, (left, top): (usize, usize)) -> Cells {
 
 /// How well `basis` explains the picture at each shift from `corner`, beyond chance.
 pub fn score(basis: &[Cells], picture: &Gradients, corner: (usize, usize)) -> Shifts {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = pulp::x86::V3::try_new() {
-        return simd.vectorize(
-            #[inline(always)]
-            || {
-                score_by(
-                    basis,
-                    picture,
-                    corner,
-                    #[inline(always)]
-                    |surround, weights| correlate_avx2(simd, surround, weights),
-                )
-            },
-        );
-    }
-    score_by(basis, picture, corner, correlate_portable)
+    vectorized!(|simd| score_with(simd, basis, picture, corner))
 }
 
 #[inline(always)]
-fn score_by(
+fn score_with(
+    simd: impl Simd,
     basis: &[Cells],
     picture: &Gradients,
     corner: (usize, usize),
-    correlate: impl Fn(&Surround, &[f32]) -> Shifts,
 ) -> Shifts {
     const AREA: usize = SIDE * SIDE;
     let (across, down) = (
@@ -102,15 +87,15 @@ fn score_by(
     {
         *square = *square * *square + down * down;
     }
-    let energy = correlate(&squares, &[1.0; AREA]);
+    let energy = correlate(simd, &squares, &[1.0; AREA]);
 
     // One picture's edges keep their sign under most light; a subspace has no sign.
     let least = if basis.len() == 1 { 0.0 } else { f32::MIN };
     let mut scores = Shifts::default();
     for vector in basis {
         let (across, down) = (
-            correlate(&across, &vector[..AREA]),
-            correlate(&down, &vector[AREA..]),
+            correlate(simd, &across, &vector[..AREA]),
+            correlate(simd, &down, &vector[AREA..]),
         );
         let products = across.as_flattened().iter().zip(down.as_flattened());
         for (score, (across, down)) in scores.as_flattened_mut().iter_mut().zip(products) {
@@ -146,39 +131,19 @@ fn fisher(square: f32) -> f32 {
     square.sqrt() * (1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * 0.3)))
 }
 
-fn correlate_portable(surround: &Surround, weights: &[f32]) -> Shifts {
-    let mut sums = Shifts::default();
-    for (down, sums) in sums.iter_mut().enumerate() {
-        for (cell, weight) in weights.iter().enumerate() {
-            for (sum, value) in sums
-                .iter_mut()
-                .zip(surround.lanes(cell % SIDE, cell / SIDE + down))
-            {
-                *sum += weight * value;
+#[inline(always)]
+fn correlate(simd: impl Simd, surround: &Surround, weights: &[f32]) -> Shifts {
+    let weights = &weights[..SIDE * SIDE];
+    let mut sums = [simd.splat(0.0); SHIFTS];
+    for y in 0..SIDE {
+        for x in 0..SIDE {
+            let weight = simd.splat(weights[y * SIDE + x]);
+            for (down, sum) in sums.iter_mut().enumerate() {
+                *sum = simd.mul_add(weight, *surround.lanes(x, y + down), *sum);
             }
         }
     }
     sums
-}
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn correlate_avx2(simd: pulp::x86::V3, surround: &Surround, weights: &[f32]) -> Shifts {
-    let weights = &weights[..SIDE * SIDE];
-    let mut sums = [simd.avx._mm256_setzero_ps(); SHIFTS];
-    for y in 0..SIDE {
-        for x in 0..SIDE {
-            let weight = simd.avx._mm256_set1_ps(weights[y * SIDE + x]);
-            for (down, sum) in sums.iter_mut().enumerate() {
-                *sum = simd.fma._mm256_fmadd_ps(
-                    weight,
-                    pulp::cast(*surround.lanes(x, y + down)),
-                    *sum,
-                );
-            }
-        }
-    }
-    pulp::cast(sums)
 }
 
 #[cfg(test)]
@@ -197,7 +162,7 @@ mod tests {
         };
         let basis = [cells(&picture, (5, 2))];
         let scores = score(&basis, &picture, (0, 0));
-        let portable = score_by(&basis, &picture, (0, 0), correlate_portable);
+        let portable = score_with(crate::simd::Portable, &basis, &picture, (0, 0));
         assert!(
             scores
                 .as_flattened()

@@ -3,7 +3,6 @@
 //! rten runs any network, and is the reference. On x86-64 with AVX2, a network that is built like
 //! the two that ninelight ships is [`compiled`] to fused integer kernels, several times faster.
 
-#[cfg(target_arch = "x86_64")]
 mod compiled;
 mod onnx;
 mod reference;
@@ -60,7 +59,6 @@ pub struct Network {
 
 enum Engine {
     Reference(Box<Reference>),
-    #[cfg(target_arch = "x86_64")]
     Compiled(compiled::Program),
 }
 
@@ -77,7 +75,6 @@ impl Network {
         layout: InputLayout,
     ) -> Result<Self, NetworkError> {
         let graph = Graph::parse(onnx, outputs)?;
-        #[cfg(target_arch = "x86_64")]
         if layout == InputLayout::Nchw
             && let Some(program) = compiled::Program::compile(&graph)
         {
@@ -105,7 +102,6 @@ impl Network {
     pub fn run(&self, input: &Input) -> Result<Vec<Vec<f32>>, NetworkError> {
         match &self.engine {
             Engine::Reference(reference) => reference.run(input),
-            #[cfg(target_arch = "x86_64")]
             Engine::Compiled(program) => program.run(input),
         }
     }

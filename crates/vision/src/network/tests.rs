@@ -127,8 +127,12 @@ fn error(onnx: &[u8], outputs: &[String], input: &Input) -> f32 {
     let fast = run(Network::load(onnx, outputs).unwrap());
     let exact =
         run(Network::in_rten(Graph::parse(onnx, outputs).unwrap(), InputLayout::Nchw).unwrap());
+    relative_error(&fast, &exact)
+}
+
+fn relative_error(fast: &[f32], exact: &[f32]) -> f32 {
     assert_eq!(fast.len(), exact.len());
-    let error: f32 = fast.iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum();
+    let error: f32 = fast.iter().zip(exact).map(|(a, b)| (a - b).powi(2)).sum();
     (error / exact.iter().map(|value| value * value).sum::<f32>()).sqrt()
 }
 
@@ -148,16 +152,24 @@ fn is_compiled(onnx: &[u8], outputs: &[String]) -> bool {
     )
 }
 
-fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+fn has_vectors() -> bool {
+    crate::simd::native().is_some()
+}
+
+#[test]
+fn the_compiled_engine_gives_the_same_in_plain_arithmetic() {
+    let graph = Graph::parse(&embedding_network(1, 3), &[]).unwrap();
+    let Some(program) = compiled::Program::compile(&graph) else {
+        return assert!(!has_vectors());
+    };
+    let input = noise(112, 112);
+    let plain = program.run_with(crate::simd::Portable, &input).unwrap();
+    assert!(relative_error(&program.run(&input).unwrap()[0], &plain[0]) < 1e-3);
 }
 
 #[test]
 fn the_compiled_engine_agrees_with_rten_and_leaves_it_what_it_cannot_run() {
-    for (kernel, compiles) in [(3, has_avx2()), (5, false)] {
+    for (kernel, compiles) in [(3, has_vectors()), (5, false)] {
         let onnx = embedding_network(1, kernel);
         assert_eq!(is_compiled(&onnx, &[]), compiles);
         assert!(error(&onnx, &[], &noise(112, 112)) < 1e-3);
@@ -253,7 +265,7 @@ mod real_data {
                 is_compiled(&detector, &outputs),
                 is_compiled(&embedding, &[])
             ],
-            [has_avx2(); 2]
+            [has_vectors(); 2]
         );
         for photo in [
             "london/001/neutral.jpg",

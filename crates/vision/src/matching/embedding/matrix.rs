@@ -3,13 +3,14 @@
 use rayon::prelude::*;
 
 use super::Embedding;
+use crate::simd::{Simd, vectorized};
 
 /// Rows are padded to whole vector registers.
 const LANES: usize = 32;
 /// A stored value is `ZERO` plus this many steps for each standard deviation.
 const STEPS: f32 = 32.0;
 const ZERO: u8 = 128;
-/// A probe's largest value. Two products of 255 x 63 fit the 16 bits that AVX2 adds them in.
+/// A probe's largest value. Two products of 255 x 63 fit the 16 bits that they are added in.
 const PROBE_PEAK: f32 = 63.0;
 /// Rows that one core scans at a time, and that it multiplies at once.
 const CHUNK: usize = 1 << 14;
@@ -136,12 +137,8 @@ impl Best {
 
 /// Offers each of the `rows`, which are numbered from `first`.
 fn scan(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Best) {
-    let (width, mut done) = (size_of_val(probe), 0);
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        done = unsafe { scan_batches(rows, probe, first, best) };
-    }
+    let width = size_of_val(probe);
+    let done = vectorized!(|simd| scan_batches(simd, rows, probe, first, best));
     for (number, row) in rows.chunks_exact(width).enumerate().skip(done) {
         let products = row.iter().zip(probe.as_flattened());
         best.offer(
@@ -152,13 +149,14 @@ fn scan(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Best) {
 }
 
 /// The same for the whole batches of rows. Gives how many rows that was.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn scan_batches(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Best) -> usize {
-    use std::arch::x86_64::*;
-
-    use bytemuck::cast;
-
+#[inline(always)]
+fn scan_batches(
+    simd: impl Simd,
+    rows: &[u8],
+    probe: &QuantizedProbe,
+    first: usize,
+    best: &mut Best,
+) -> usize {
     /// Bytes. The processor's own prefetcher stops at the end of each page.
     const READ_AHEAD: usize = 4096;
     let batches = rows
@@ -168,26 +166,18 @@ fn scan_batches(rows: &[u8], probe: &QuantizedProbe, first: usize, best: &mut Be
     let count = batches.len() * BATCH;
     for (first, batch) in (first..).step_by(BATCH).zip(batches) {
         for line in batch.as_flattened().as_chunks::<64>().0 {
-            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().wrapping_add(READ_AHEAD).cast());
+            simd.prefetch(line.as_ptr().wrapping_add(READ_AHEAD));
         }
-        let mut sums = [_mm256_setzero_si256(); BATCH];
+        let mut sums = [[0; 8]; BATCH];
         for (step, &values) in probe.iter().enumerate() {
             for (row, sum) in sums.iter_mut().enumerate() {
-                let pairs =
-                    _mm256_maddubs_epi16(cast(batch[row * probe.len() + step]), cast(values));
-                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+                let products = simd.byte_products(batch[row * probe.len() + step], values);
+                *sum = simd.add_pair_products(*sum, products, [1; 16]);
             }
         }
-        // Fold eight registers of partial sums into one register of totals.
-        let [a, b, c, d, e, f, g, h] = sums;
-        let low = _mm256_hadd_epi32(_mm256_hadd_epi32(a, b), _mm256_hadd_epi32(c, d));
-        let high = _mm256_hadd_epi32(_mm256_hadd_epi32(e, f), _mm256_hadd_epi32(g, h));
-        let dots = _mm256_add_epi32(
-            _mm256_permute2x128_si256::<0x20>(low, high),
-            _mm256_permute2x128_si256::<0x31>(low, high),
-        );
-        if _mm256_movemask_epi8(_mm256_cmpgt_epi32(dots, _mm256_set1_epi32(best.floor))) != 0 {
-            for (row, dot) in (first..).zip(cast::<_, [i32; BATCH]>(dots)) {
+        let dots = simd.totals(sums);
+        if simd.any_above(dots, best.floor) {
+            for (row, dot) in (first..).zip(dots) {
                 best.offer(dot, row);
             }
         }
@@ -200,6 +190,17 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+
+    #[test]
+    fn plain_arithmetic_keeps_the_same_rows() {
+        let mut random = rand_pcg::Pcg32::seed_from_u64(2);
+        let rows: Vec<u8> = (0..40 * BATCH * LANES).map(|_| random.random()).collect();
+        let probe = [std::array::from_fn(|_| random.random_range(-63..=63))];
+        let (mut best, mut plain) = (Best::new(3), Best::new(3));
+        scan(&rows, &probe, 0, &mut best);
+        scan_batches(crate::simd::Portable, &rows, &probe, 0, &mut plain);
+        assert_eq!(best.rows, plain.rows);
+    }
 
     #[test]
     fn the_scan_agrees_with_exact_cosines_at_any_length_and_after_a_removal() {

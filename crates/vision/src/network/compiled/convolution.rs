@@ -1,12 +1,10 @@
 //! One convolution, or a depthwise and a pointwise one fused, computed in tiles on every core.
 
-use std::arch::x86_64::_mm256_fmadd_ps;
-
-use bytemuck::cast;
 use rayon::prelude::*;
 
-use super::product::{Lanes, Product, ROWS, activate};
+use super::product::{Product, ROWS};
 use super::{FeatureMap, PANEL};
+use crate::simd::{F32x8, Simd};
 
 /// Bytes of quantized input in a tile: small enough to stay in L2 while the weights stream past.
 const TILE_BYTES: usize = 128 << 10;
@@ -40,9 +38,9 @@ pub enum Receptive<D = Filters> {
 
 /// Eight channels' depthwise filters.
 struct Depthwise {
-    taps: [Lanes; 9],
-    biases: Lanes,
-    slopes: Lanes,
+    taps: [F32x8; 9],
+    biases: F32x8,
+    slopes: F32x8,
 }
 
 pub struct Convolution {
@@ -53,7 +51,7 @@ pub struct Convolution {
 
 impl Filters {
     /// Eight channels' worth of something, from `first`. Padding channels get zeros.
-    pub fn lanes(&self, first: usize, value: impl Fn(usize) -> f32) -> Lanes {
+    pub fn lanes(&self, first: usize, value: impl Fn(usize) -> f32) -> F32x8 {
         let lane = |channel| {
             if channel < self.biases.len() {
                 value(channel)
@@ -101,8 +99,12 @@ impl Convolution {
     }
 
     /// `None` if a fully connected layer gets a map of the wrong size.
-    #[target_feature(enable = "avx2,fma")]
-    pub fn apply(&self, input: &FeatureMap, output: &mut FeatureMap) -> Option<()> {
+    pub fn apply(
+        &self,
+        simd: impl Simd,
+        input: &FeatureMap,
+        output: &mut FeatureMap,
+    ) -> Option<()> {
         let stride = match (&self.receptive, &self.product) {
             (Receptive::Whole, Some(product)) => {
                 let values = input
@@ -110,7 +112,7 @@ impl Convolution {
                     .get(..input.width * input.height * input.channels);
                 let values = values.filter(|values| values.len() == product.depth())?;
                 output.reshape(1, 1, product.channels());
-                product.apply_to_one(values, &mut output.values[..product.channels()]);
+                product.apply_to_one(simd, values, &mut output.values[..product.channels()]);
                 return Some(());
             }
             (Receptive::Window { stride } | Receptive::Depthwise { stride, .. }, _) => *stride,
@@ -134,34 +136,55 @@ impl Convolution {
         let tile = pixels.div_ceil(tiles).next_multiple_of(ROWS).max(ROWS);
         let tiles = output.values[..pixels * channels].par_chunks_mut(tile * channels);
         tiles.enumerate().for_each(|(number, output)| {
-            self.tile(input, (number * tile, width), output);
+            simd.vectorize(
+                #[inline(always)]
+                || self.tile(simd, input, (number * tile, width), output),
+            );
         });
         Some(())
     }
 
     /// Writes the pixels from the `first`, of a map `width` wide.
-    #[target_feature(enable = "avx2,fma")]
-    fn tile(&self, input: &FeatureMap, (first, width): (usize, usize), output: &mut [f32]) {
+    #[inline(always)]
+    fn tile(
+        &self,
+        simd: impl Simd,
+        input: &FeatureMap,
+        (first, width): (usize, usize),
+        output: &mut [f32],
+    ) {
         let zeros = vec![0.0; input.channels];
         let Some(product) = &self.product else {
             for (pixel, output) in (first..).zip(output.chunks_exact_mut(input.channels)) {
-                self.gather(input, (pixel % width, pixel / width), &zeros, output);
+                self.gather(simd, input, (pixel % width, pixel / width), &zeros, output);
             }
             return;
         };
         let pixels = output.len() / product.channels();
         let (mut row, mut rows) = (vec![0.0; product.depth()], product.rows(pixels));
         for pixel in first..first + pixels {
-            self.gather(input, (pixel % width, pixel / width), &zeros, &mut row);
-            rows.set(pixel - first, &row);
+            self.gather(
+                simd,
+                input,
+                (pixel % width, pixel / width),
+                &zeros,
+                &mut row,
+            );
+            rows.set(simd, pixel - first, &row);
         }
-        product.apply(&rows, output);
+        product.apply(simd, &rows, output);
     }
 
     /// What the filters of the output pixel at `x` and `y` read.
-    #[target_feature(enable = "avx2,fma")]
-    #[inline]
-    fn gather(&self, input: &FeatureMap, (x, y): (usize, usize), zeros: &[f32], row: &mut [f32]) {
+    #[inline(always)]
+    fn gather(
+        &self,
+        simd: impl Simd,
+        input: &FeatureMap,
+        (x, y): (usize, usize),
+        zeros: &[f32],
+        row: &mut [f32],
+    ) {
         match &self.receptive {
             Receptive::Pixel | Receptive::Whole => row.copy_from_slice(input.pixel(x, y)),
             Receptive::Window { stride } => {
@@ -173,7 +196,7 @@ impl Convolution {
             Receptive::Depthwise { stride, filters } => {
                 let (row, _) = row.as_chunks_mut::<8>();
                 let count = row.len();
-                let mut taps: [&[Lanes]; 9] = [&[]; 9];
+                let mut taps: [&[F32x8]; 9] = [&[]; 9];
                 for (tap, pixel) in
                     taps.iter_mut()
                         .zip(window(input, x * stride, y * stride, zeros))
@@ -183,11 +206,11 @@ impl Convolution {
                 let filters = &filters[..count];
                 for eight in 0..count {
                     let filter = &filters[eight];
-                    let mut sum = cast(filter.biases);
+                    let mut sum = filter.biases;
                     for (tap, &weights) in taps.iter().zip(&filter.taps) {
-                        sum = _mm256_fmadd_ps(cast(tap[eight]), cast(weights), sum);
+                        sum = simd.mul_add(tap[eight], weights, sum);
                     }
-                    row[eight] = activate(sum, filter.slopes);
+                    row[eight] = simd.prelu(sum, filter.slopes);
                 }
             }
         }

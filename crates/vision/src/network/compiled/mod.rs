@@ -1,4 +1,4 @@
-//! A MobileNet-like network as a short list of fused layers, for AVX2.
+//! A MobileNet-like network as a short list of fused layers, in vector instructions.
 //!
 //! Batch norms are folded into the weights, activations are applied as sums are stored, and a
 //! depthwise convolution feeds the pointwise one after it tile by tile, without leaving the cache.
@@ -10,6 +10,7 @@ mod product;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Graph, Input, NetworkError};
+use crate::simd::{self, Native, Simd};
 use convolution::Convolution;
 
 /// Channels are padded with zeros to a multiple of this: two vector registers.
@@ -86,6 +87,7 @@ struct Layer<C = Convolution> {
 }
 
 pub struct Program {
+    simd: Native,
     layers: Vec<Layer>,
     /// A map, and how many of its channels are not padding.
     outputs: Vec<(usize, usize)>,
@@ -96,13 +98,12 @@ pub struct Program {
 }
 
 impl Program {
-    /// `None` if the processor lacks AVX2, or the network has a layer that is not handled here.
+    /// `None` if the processor has no [`Native`] instructions, or the network has a layer that is not handled here.
     pub fn compile(graph: &Graph) -> Option<Self> {
-        if !is_x86_feature_detected!("avx2") || !is_x86_feature_detected!("fma") {
-            return None;
-        }
+        let simd = simd::native()?;
         let (layers, outputs) = lowering::lower(graph)?;
         Some(Self {
+            simd,
             buffers: assign_buffers(&layers, &outputs),
             layers,
             outputs,
@@ -111,6 +112,10 @@ impl Program {
     }
 
     pub fn run(&self, input: &Input) -> Result<Vec<Vec<f32>>, NetworkError> {
+        self.run_with(self.simd, input)
+    }
+
+    pub fn run_with(&self, simd: impl Simd, input: &Input) -> Result<Vec<Vec<f32>>, NetworkError> {
         let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let mut maps = spare().pop().unwrap_or_default();
         maps.resize_with(self.buffers.len(), FeatureMap::default);
@@ -121,8 +126,10 @@ impl Program {
             (self.layers.iter().zip(&self.buffers[1..])).try_for_each(|(layer, &buffer)| {
                 let mut output = std::mem::take(&mut maps[buffer]);
                 let map = |map: usize| &maps[self.buffers[map]];
-                // SAFETY: a program is compiled only where the processor has AVX2 and FMA.
-                unsafe { layer.apply(map, &mut output) }?;
+                simd.vectorize(
+                    #[inline(always)]
+                    || layer.apply(simd, map, &mut output),
+                )?;
                 maps[buffer] = output;
                 Some(())
             })
@@ -142,9 +149,10 @@ impl Program {
 }
 
 impl Layer {
-    #[target_feature(enable = "avx2,fma")]
+    #[inline(always)]
     fn apply<'a>(
         &self,
+        simd: impl Simd,
         map: impl Fn(usize) -> &'a FeatureMap,
         output: &mut FeatureMap,
     ) -> Option<()> {
@@ -156,7 +164,7 @@ impl Layer {
             ..
         } = input;
         match &self.operation {
-            Operation::Convolve(convolution) => convolution.apply(input, output)?,
+            Operation::Convolve(convolution) => convolution.apply(simd, input, output)?,
             Operation::Affine(lines) => output.fill(width, height, channels, |x, y, pixel| {
                 pixel.fill(0.0);
                 for ((to, from), (scale, offset)) in
