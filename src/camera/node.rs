@@ -72,6 +72,11 @@ impl Node {
         oldest.is_some_and(|buffer| buffer.flags & V4L2_BUF_FLAG_ERROR != 0)
     }
 
+    /// Whether this handle may see the buffers of a stream that another handle runs.
+    pub fn sees_buffers(&self) -> bool {
+        self.describe_buffer(0).is_some()
+    }
+
     fn describe_buffer(&self, index: u32) -> Option<v4l2_buffer> {
         // SAFETY: the structure is plain data, and is the one that this request fills in.
         unsafe {

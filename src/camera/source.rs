@@ -1,4 +1,4 @@
-//! Where a camera's buffers come from: nokhwa, or V4L2 itself for a mode that nokhwa cannot open.
+//! Where a camera's buffers come from: nokhwa, or V4L2 itself where nokhwa does not serve.
 
 use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -56,6 +56,10 @@ impl FrameSource {
         let Some(wanted) = format.for_nokhwa() else {
             return Ok((node, tried));
         };
+        // Damage would go unseen, as nokhwa drops the driver's flag and the frame's length.
+        if !Node::open(&node.name)?.sees_buffers() {
+            return Ok((node, tried));
+        }
         // The handle that set a UVC camera's mode may keep every other handle from streaming.
         let name = node.name.clone();
         drop((tried, node));

@@ -166,9 +166,11 @@ static struct v4l2_buffer *filled(void)
             buffer->bytesused = draw(memory + buffer->m.offset, mode, brightness(), has("full-range"));
             buffer->timestamp = (struct timeval){time, fmod(time, 1) * 1e6};
             buffer->flags = V4L2_BUF_FLAG_DONE;
+            if (has("damage") && sequence % 3 == 2)
+                buffer->flags |= V4L2_BUF_FLAG_ERROR;
             buffer->sequence = sequence++;
         }
-        if (buffer->flags == V4L2_BUF_FLAG_DONE && (!oldest || buffer->sequence < oldest->sequence))
+        if (buffer->flags & V4L2_BUF_FLAG_DONE && (!oldest || buffer->sequence < oldest->sequence))
             oldest = buffer;
     }
     return oldest;
@@ -275,7 +277,7 @@ static int command(int file, unsigned request, void *argument)
 {
     struct v4l2_buffer *buffer = argument, *done;
     struct mode *found;
-    if (owner >= 0 && owner != file)
+    if (owner >= 0 && owner != file && (request != VIDIOC_QUERYBUF || has("private-buffers")))
         return EBUSY;
     switch (request) {
     case VIDIOC_S_FMT: {
@@ -308,7 +310,12 @@ static int command(int file, unsigned request, void *argument)
         buffers[buffer->index].flags = V4L2_BUF_FLAG_QUEUED;
         return 0;
     case VIDIOC_DQBUF:
-        return (done = filled()) ? (done->flags = 0, *buffer = *done, 0) : EAGAIN;
+        if (!(done = filled()))
+            return EAGAIN;
+        *buffer = *done;
+        buffer->flags &= V4L2_BUF_FLAG_ERROR;
+        done->flags = 0;
+        return 0;
     case VIDIOC_STREAMON:
     case VIDIOC_STREAMOFF:
         streaming = request == VIDIOC_STREAMON;

@@ -46,6 +46,7 @@ QUIRKS = {
 
 SERVES = ["serves_a_dome", "streams_in_every_mode", "serves_without_a_dome"]
 REFUSED = ["is_refused_for_a_dome", "serves_without_a_dome"]
+FLAGS = ["names_the_frames"]
 PLAIN = {"auto_exposure": [0, 3, 1, 3], "exposure": [1, 5000, 1, 157]}
 VGA = ["YUYV 640x480 30"]
 # What ninelight should take from the ranges that driver.c states.
@@ -62,6 +63,9 @@ MADE_UP: list[Listing] = [
     {"id": "only-y16", "modes": ["Y16_ 800x600 30"]},
     {"id": "no-controls", "modes": VGA, "controls": {}, "tests": REFUSED},
     {"id": "only-automatic", "modes": VGA, "quirks": ["only-automatic"], "tests": REFUSED},
+    {"id": "private", "modes": [*VGA, "MJPG 1280x720 30"], "quirks": ["private-buffers"]},
+    {"id": "damage", "modes": VGA, "quirks": ["damage"], "tests": FLAGS},
+    {"id": "private-damage", "modes": VGA, "quirks": ["damage", "private-buffers"], "tests": FLAGS},
     {"id": "stalls", "modes": VGA, "quirks": ["stalls-once"], "tests": ["is_let_go"]},
 ]
 

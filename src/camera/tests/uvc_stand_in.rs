@@ -103,7 +103,8 @@ fn streams_in_every_mode() {
         let nokhwa_can = matches!(
             format.encoding,
             Encoding::Yuyv | Encoding::Nv12 | Encoding::Mjpeg
-        ) && format.rate().fract() == 0.0;
+        ) && format.rate().fract() == 0.0
+            && !has("private-buffers");
         assert_eq!(
             matches!(source, FrameSource::Nokhwa(_)),
             nokhwa_can,
@@ -147,6 +148,18 @@ async fn serves_without_a_dome() {
     let brightness = middle(&camera.frame().await.unwrap().pixels);
     assert!(brightness > 0.45 || control(V4L2_CID_EXPOSURE_AUTO).is_none() && brightness > 0.1);
     assert!(is(V4L2_CID_AUTO_WHITE_BALANCE, 1) && is(V4L2_CID_FOCUS_AUTO, 1));
+}
+
+#[tokio::test]
+#[ignore = "needs the stand-in that .ci/camera builds"]
+async fn names_the_frames_that_the_driver_flags() {
+    let mut camera = open(&CameraSettings::default(), TIMEOUT).await.unwrap();
+    let mut errors = Vec::new();
+    for _ in 0..12 {
+        errors.extend(camera.next_frame().await.err());
+    }
+    errors.dedup();
+    assert_eq!(errors, [CameraError::Damaged]);
 }
 
 /// The stall is in nokhwa's own wait for its first frame.
