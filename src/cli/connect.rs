@@ -105,8 +105,14 @@ pub struct Connector {
 }
 
 impl Globals {
-    /// As [`Self::connector`], or with `--no-dome` a camera alone.
+    /// For taking pictures of people: as [`Self::connector`], or with `--no-dome` a camera alone.
     pub fn connector_for(&self, dome: DomeArgs, rig: &Rig, expected: Seat) -> Result<Connector> {
+        let is_simulated = rig.calibration.as_ref().is_some_and(|c| c.is_simulated());
+        ensure!(
+            self.sim || !is_simulated,
+            "this rig's calibration was measured on the simulator, and would spoil real pictures; \
+             run `ninelight calibrate` on the real dome, or `ninelight calibrate undo`"
+        );
         let connector = Connector {
             has_dome: !dome.no_dome,
             ..self.connector(rig, expected)?

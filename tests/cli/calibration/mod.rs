@@ -64,6 +64,10 @@ fn calibration_is_shown_saved_checked_and_undone() {
         .run(&["doctor"])
         .exits(3)
         .says("measured on the simulator");
+    office
+        .run(&["enroll", "B2", "--consent"])
+        .exits(1)
+        .says("would spoil real pictures");
 
     assert_eq!(
         run(&["calibrate", "undo"]).json(),
