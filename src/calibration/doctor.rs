@@ -1,7 +1,6 @@
 //! The morning check: name each fault of a rig once, and nothing that merely follows from it.
 
 use serde::Serialize;
-use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::advice::{self, IN_PLACE_DEGREES, MOUNT_TOLERANCE_DEGREES};
@@ -182,30 +181,4 @@ fn drift(changes: Vec<(Channel, String)>) -> Option<Diagnosis> {
     let remedy =
         "tighten the mounts, clean the diffusers and the ball, then run `ninelight calibrate`";
     (!lights.is_empty()).then(|| Diagnosis::new(FaultKind::Drift, problem, remedy).about(lights))
-}
-
-/// What someone far away needs in order to help. It is built from numbers and device names alone,
-/// so it holds no picture, nothing from the gallery, and neither the booth's name nor any comment.
-pub fn support_report(checkup: &Checkup, rig: &Rig, simulated: bool) -> Value {
-    let lights = rig.lights.iter();
-    let lights =
-        lights.map(|light| json!({"channel": light.channel, "direction": light.direction}));
-    json!({
-        "format": 1,
-        "version": env!("CARGO_PKG_VERSION"),
-        "system": format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-        "date": jiff::Timestamp::now(),
-        "simulated": simulated,
-        "checkup": checkup,
-        "rig": {
-            "board": rig.board,
-            "camera": rig.camera,
-            "dome": rig.dome,
-            "backdrop": rig.backdrop,
-            "timing": rig.timing,
-            "checks": rig.checks,
-            "lights": lights.collect::<Vec<_>>(),
-            "calibration": rig.calibration,
-        },
-    })
 }

@@ -16,6 +16,7 @@ mod photos;
 mod response;
 mod statistics;
 mod step;
+mod support_report;
 mod survey;
 mod task;
 #[cfg(test)]
@@ -25,7 +26,8 @@ mod wiring;
 
 pub use ball::Circle;
 pub use diagnosis::{CalibrationError, Diagnosis, FaultKind};
-pub use doctor::{Checkup, support_report};
+pub use doctor::Checkup;
 pub use photos::directions_in;
 pub use step::{CalibrationStep, Measurement};
+pub use support_report::SupportReport;
 pub use task::{CalibrationCommand, CalibrationEvent, CalibrationTask};

@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::acquisition::Acquisition;
-use crate::calibration::{CalibrationError, CalibrationStep, Circle, Measurement, directions_in};
+use crate::calibration::{
+    CalibrationError, CalibrationStep, Circle, Diagnosis, Measurement, directions_in,
+};
 use crate::cli::{Exit, Globals, output};
 use crate::rig::Rig;
 use crate::sim::Seat;
 use crate::tui;
+use vision::Direction;
 
 /// Measure the camera and the lights, with the mirror ball and gray card in the seat
 #[derive(clap::Args)]
@@ -56,6 +59,36 @@ enum Action {
     /// Bring back the calibration from before the last save
     #[command(after_help = "Example:\n  ninelight calibrate undo")]
     Undo,
+}
+
+#[derive(Serialize)]
+struct TimingLine {
+    delay_ms: f32,
+    settle_ms: u32,
+}
+
+#[derive(Serialize)]
+struct ResponseLine<'a> {
+    black_level: f32,
+    gamma: f32,
+    light: &'a [f32],
+}
+
+#[derive(Serialize)]
+struct UnfitLine<'a> {
+    findings: &'a [Diagnosis],
+}
+
+#[derive(Serialize)]
+struct PictureLine<'a> {
+    image: &'a str,
+    direction: Direction,
+}
+
+#[derive(Serialize)]
+struct UndoneLine {
+    rig: String,
+    calibration: Option<String>,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -121,7 +154,7 @@ fn headless(steps: &[CalibrationStep], save: bool, globals: &Globals) -> Result<
             return Err(error);
         };
         globals.report(
-            &json!({"findings": findings}),
+            &UnfitLine { findings },
             format_args!("Not calibrated: {unfit}"),
         )?;
         return Ok(Exit::Refused);
@@ -139,30 +172,31 @@ fn headless(steps: &[CalibrationStep], save: bool, globals: &Globals) -> Result<
 }
 
 fn print(measurement: &Measurement, globals: &Globals) -> Result<()> {
-    let objects: Vec<Value> = match measurement {
-        Measurement::Timing {
+    if let Measurement::Sphere(..) = measurement {
+        output::note("Moves are as the sitter faces: forward is toward the camera.");
+    }
+    match measurement {
+        _ if !globals.json => output::line(measurement.lines().join("\n")),
+        &Measurement::Timing {
             delay_ms,
             settle_ms,
-        } => vec![json!({"delay_ms": delay_ms, "settle_ms": settle_ms})],
-        Measurement::Response(curve) => {
-            vec![
-                json!({"black_level": curve.black_level, "gamma": curve.gamma(), "light": curve.light}),
-            ]
-        }
-        Measurement::Strength(lights) => lights.iter().map(|light| json!(light)).collect(),
+        } => output::json(&TimingLine {
+            delay_ms,
+            settle_ms,
+        }),
+        Measurement::Response(curve) => output::json(&ResponseLine {
+            black_level: curve.black_level,
+            gamma: curve.gamma(),
+            light: &curve.light,
+        }),
+        Measurement::Strength(lights) => lights.iter().try_for_each(output::json),
         Measurement::Sphere(_, lights, framing) => {
-            output::note("Moves are as the sitter faces: forward is toward the camera.");
-            let view = (!framing.fits()).then(|| json!(framing));
-            lights
-                .iter()
-                .map(|light| json!(light))
-                .chain(view)
-                .collect()
+            lights.iter().try_for_each(output::json)?;
+            if !framing.fits() {
+                output::json(framing)?;
+            }
+            Ok(())
         }
-    };
-    match globals.json {
-        true => objects.iter().try_for_each(output::json),
-        false => output::line(measurement.lines().join("\n")),
     }
 }
 
@@ -176,7 +210,10 @@ fn from_pictures(folder: &Path, circle: Option<Circle>, globals: &Globals) -> Re
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (polar, around) = (direction.polar(), direction.around());
         globals.report(
-            &json!({"image": name, "direction": direction}),
+            &PictureLine {
+                image: &name,
+                direction,
+            },
             format_args!("{name}: polar {polar:.1}, around {around:.1}"),
         )?;
     }
@@ -189,7 +226,10 @@ fn undo(globals: &Globals) -> Result<Exit> {
     let rig = file.parse()?;
     let label = rig.calibration_label(jiff::Timestamp::now());
     globals.report(
-        &json!({"rig": file.name(), "calibration": rig.calibration.map(|c| c.id)}),
+        &UndoneLine {
+            rig: file.name(),
+            calibration: rig.calibration.map(|c| c.id),
+        },
         format_args!("Undone. {} is now: {label}.", file.name()),
     )?;
     Ok(Exit::Done)

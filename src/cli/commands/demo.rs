@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
+use serde::Serialize;
 use tokio::time::Instant;
 
 use super::booth::on_runtime;
@@ -43,6 +43,28 @@ pub struct Args {
     /// Seat the people of a Yale B folder in place of generated ones
     #[arg(long, value_name = "DIR")]
     replay: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "step", rename_all = "lowercase")]
+enum StepLine<'a> {
+    Enroll {
+        id: &'a str,
+        pictures: usize,
+        seconds: f64,
+        remarks: &'a [String],
+    },
+    Recognize {
+        sitter: &'a str,
+        stranger: bool,
+        decision: &'static str,
+        id: Option<&'a str>,
+        score: f32,
+        right: bool,
+    },
+    Done {
+        passed: bool,
+    },
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -138,7 +160,12 @@ impl Demo {
             let (id, started) = (self.cast.member(number).0, Instant::now());
             let (pictures, remarks) = self.enroll(&mut acquisition, number).await?;
             let seconds = (started.elapsed().as_secs_f64() * 10.0).round() / 10.0;
-            let line = json!({"step": "enroll", "id": id, "pictures": pictures, "seconds": seconds, "remarks": remarks});
+            let line = StepLine::Enroll {
+                id: &id,
+                pictures,
+                seconds,
+                remarks: &remarks,
+            };
             let remarks: String = remarks
                 .iter()
                 .map(|remark| format!("\n  {remark}"))
@@ -171,7 +198,7 @@ impl Demo {
             "All {} were recognized under new light, and the stranger was turned away.",
             self.people
         );
-        globals.report(&json!({"step": "done", "passed": true}), text)?;
+        globals.report(&StepLine::Done { passed: true }, text)?;
         Ok(Exit::Done)
     }
 
@@ -254,13 +281,21 @@ impl Demo {
             false => matched == Some(&sitter),
         };
         let score = found.candidates.first().map_or(0.0, |best| best.score);
-        let decision = format!("{:?}", found.decision).to_lowercase();
-        let line = json!({
-            "step": "recognize", "sitter": sitter, "stranger": is_stranger,
-            "decision": decision, "id": matched, "score": score, "right": is_right,
-        });
+        let decision = match found.decision {
+            Decision::Match => "match",
+            Decision::Ambiguous => "ambiguous",
+            Decision::Unknown => "unknown",
+        };
+        let line = StepLine::Recognize {
+            sitter: &sitter,
+            stranger: is_stranger,
+            decision,
+            id: matched,
+            score,
+            right: is_right,
+        };
         let who = if is_stranger { "A stranger" } else { &sitter };
-        let decision = matched.map_or(decision, |id| format!("matched {id}"));
+        let decision = matched.map_or(decision.into(), |id| format!("matched {id}"));
         let (needed, mark) = (found.threshold, if is_right { "" } else { "  WRONG" });
         let text = format!(
             "{who}, lit from {polar}° off axis: {decision} (score {score:.2}, needs {needed:.2}){mark}"

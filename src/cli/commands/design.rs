@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use serde_json::json;
+use serde::Serialize;
 
 use super::inspect::{angles, direction};
 use crate::cli::{Exit, Globals, output};
@@ -66,6 +66,24 @@ struct People {
     unused: Option<Vec<Subject>>,
 }
 
+#[derive(Serialize)]
+struct DesignLine<'a> {
+    rig: &'a str,
+    lights: Vec<DesignedLight>,
+    designed_from: usize,
+    pattern: &'a Pattern,
+    scored_on: &'a str,
+    designed: &'a Score,
+    current: &'a Score,
+}
+
+#[derive(Serialize)]
+struct DesignedLight {
+    channel: u16,
+    direction: Direction,
+    kept: bool,
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let file = globals.rig_file()?;
     let rig = file.parse()?;
@@ -96,13 +114,22 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     }
 
     let (text, pattern) = (file.with_lights(&lights)?, Pattern::of(&chosen));
-    let listed = (1..).zip(&lights).map(|(channel, light): (u16, _)| {
-        json!({"channel": channel, "direction": light, "kept": brief.kept.contains(light)})
-    });
-    let report = json!({
-        "rig": text, "lights": listed.collect::<Vec<_>>(), "designed_from": people.used.len(),
-        "pattern": pattern, "scored_on": scored_on, "designed": scores[0], "current": scores[1],
-    });
+    let listed = (1..)
+        .zip(&lights)
+        .map(|(channel, &direction)| DesignedLight {
+            channel,
+            direction,
+            kept: brief.kept.contains(&direction),
+        });
+    let report = DesignLine {
+        rig: &text,
+        lights: listed.collect(),
+        designed_from: people.used.len(),
+        pattern: &pattern,
+        scored_on,
+        designed: &scores[0],
+        current: &scores[1],
+    };
     globals.report(&report, text.trim_end())?;
     output::note(summary(people.used.len(), &pattern, scored_on, &scores)?);
     match plot {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde::Serialize;
 
-use crate::calibration::{Checkup, support_report};
+use crate::calibration::{Checkup, SupportReport};
 use crate::cli::{Exit, Globals, output};
 use crate::sim::Seat;
 
@@ -20,6 +20,15 @@ pub struct Args {
     report: Option<PathBuf>,
 }
 
+#[derive(Serialize)]
+struct CheckupLine<'a> {
+    #[serde(flatten)]
+    checkup: &'a Checkup,
+    healthy: bool,
+    simulated: bool,
+    calibration: Option<&'a str>,
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let rig = globals.rig()?;
     let connector = globals.connector(&rig, Seat::Target)?;
@@ -28,15 +37,17 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let healthy = checkup.findings.is_empty();
     let label = rig.calibration_label(jiff::Timestamp::now());
 
-    let mut json = json!(checkup);
-    json["healthy"] = healthy.into();
-    json["simulated"] = globals.sim.into();
-    json["calibration"] = json!(rig.calibration.as_ref().map(|c| &c.id));
+    let json = CheckupLine {
+        checkup: &checkup,
+        healthy,
+        simulated: globals.sim,
+        calibration: rig.calibration.as_ref().map(|c| c.id.as_str()),
+    };
     globals.report(&json, describe(&checkup, &label))?;
 
     if let Some(path) = args.report {
-        let report = support_report(&checkup, &rig, globals.sim);
-        std::fs::write(&path, format!("{report:#}\n"))
+        let report = SupportReport::new(&checkup, &rig, globals.sim);
+        std::fs::write(&path, serde_json::to_string_pretty(&report)? + "\n")
             .with_context(|| format!("cannot write {path:?}; choose another place for --report"))?;
         output::note(format_args!(
             "Wrote the support report to {}.",
@@ -59,7 +70,7 @@ fn describe(checkup: &Checkup, calibration: &str) -> String {
     let rest = if checkup.complete {
         ""
     } else {
-        " The lights were not checked: mend this, then run it again."
+        " The lights were not checked: repair this, then run it again."
     };
     let note = match checkup.lights.iter().any(|light| light.observation.clipped) {
         true => {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
 use crate::dome::{self, Dome, protocol};
@@ -27,6 +27,13 @@ enum Action {
     },
 }
 
+#[derive(Serialize)]
+struct FlashedLine<'a> {
+    port: &'a str,
+    baud: u32,
+    protocol: u16,
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     ensure!(
         !globals.sim,
@@ -42,7 +49,11 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     })?;
     greet(&port).context("the firmware was written, but the board does not greet")?;
     globals.report(
-        &json!({"port": port, "baud": baud, "protocol": protocol::VERSION}),
+        &FlashedLine {
+            port: &port,
+            baud,
+            protocol: protocol::VERSION,
+        },
         format_args!("Flashed {port}. It answers as a dome."),
     )?;
     Ok(Exit::Done)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::acquisition::Devices;
 use crate::cli::{Exit, Globals, output};
@@ -23,6 +23,12 @@ pub struct Args {
     /// Switch off after this long [default: at Ctrl-C, or the board's limit of ten minutes]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     seconds: Option<Duration>,
+}
+
+#[derive(Serialize)]
+struct LightLine {
+    channel: Channel,
+    lit: bool,
 }
 
 fn channel(text: &str) -> Result<Channel, String> {
@@ -48,7 +54,7 @@ pub async fn run(args: Args, globals: &Globals) -> Result<Exit> {
 
     let lit = dome.light(&[channel]).await?;
     globals.report(
-        &json!({"channel": channel.number(), "lit": true}),
+        &LightLine { channel, lit: true },
         format_args!("Light {channel} is on ({}).", place(&rig, channel)),
     )?;
     if args.seconds.is_none() {
@@ -62,7 +68,10 @@ pub async fn run(args: Args, globals: &Globals) -> Result<Exit> {
     dome.off().await?;
     drop(lit);
     globals.report(
-        &json!({"channel": channel.number(), "lit": false}),
+        &LightLine {
+            channel,
+            lit: false,
+        },
         format_args!("Light {channel} is off."),
     )?;
     Ok(Exit::Done)

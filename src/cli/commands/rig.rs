@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
-use crate::rig::{Rig, RigError, RigFile, lp};
+use crate::rig::{Channel, Mistake, Rig, RigError, RigFile, lp};
+use vision::Direction;
 
 /// Check the rig file, or exchange its lights with RTI tools
 #[derive(clap::Args)]
@@ -30,6 +31,34 @@ enum Action {
     /// Print the lights as an RTI `.lp` file, with their measured directions if calibrated
     #[command(after_help = "Example:\n  ninelight rig export-lp > dome.lp")]
     ExportLp,
+}
+
+#[derive(Serialize)]
+struct ImportedLine<'a> {
+    toml: &'a str,
+    lights: usize,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct LightLine {
+    channel: Channel,
+    direction: Direction,
+}
+
+#[derive(Serialize)]
+struct SoundLine<'a> {
+    rig: &'a str,
+    ok: bool,
+    lights: usize,
+    calibration: Option<String>,
+}
+
+#[derive(Serialize)]
+struct MistakenLine {
+    rig: String,
+    ok: bool,
+    mistakes: Vec<Mistake>,
 }
 
 impl Globals {
@@ -67,7 +96,11 @@ fn import(path: &Path, globals: &Globals) -> Result<Exit> {
     for warning in &warnings {
         output::note(format_args!("warning: {}: {warning}", path.display()));
     }
-    let json = json!({"toml": imported.text, "lights": directions.len(), "warnings": warnings});
+    let json = ImportedLine {
+        toml: &imported.text,
+        lights: directions.len(),
+        warnings,
+    };
     globals.report(&json, imported.text.trim_end())?;
     Ok(Exit::Done)
 }
@@ -85,7 +118,10 @@ fn export(globals: &Globals) -> Result<Exit> {
         .collect();
     if globals.json {
         for (light, entry) in rig.lights.iter().zip(&entries) {
-            output::json(&json!({"channel": light.channel, "direction": entry.direction}))?;
+            output::json(&LightLine {
+                channel: light.channel,
+                direction: entry.direction,
+            })?;
         }
     } else {
         output::line(lp::write(&entries).trim_end())?;
@@ -104,13 +140,22 @@ fn check(globals: &Globals) -> Result<Exit> {
             let label = rig.calibration_label(jiff::Timestamp::now());
             let calibration = rig.calibration.map(|calibration| calibration.id);
             globals.report(
-                &json!({"rig": name, "ok": true, "lights": lights, "calibration": calibration}),
+                &SoundLine {
+                    rig: &name,
+                    ok: true,
+                    lights,
+                    calibration,
+                },
                 format_args!("{name}: no mistakes; {lights} lights; {label}"),
             )?;
             Ok(Exit::Done)
         }
         Err(RigError::Mistaken { file, mistakes }) if globals.json => {
-            output::json(&json!({"rig": file, "ok": false, "mistakes": mistakes}))?;
+            output::json(&MistakenLine {
+                rig: file,
+                ok: false,
+                mistakes,
+            })?;
             Ok(Exit::Failed)
         }
         Err(error) => Err(error.into()),

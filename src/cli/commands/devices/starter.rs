@@ -6,11 +6,17 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use super::{FoundCamera, FoundPort};
 use crate::cli::{Globals, output};
 use crate::rig::{CameraSettings, Rig, RigFile};
+
+#[derive(Serialize)]
+struct WrittenLine {
+    kind: &'static str,
+    path: String,
+}
 
 pub fn write(
     path: &Path,
@@ -51,7 +57,10 @@ pub fn write(
     warn_unless_one(domes.len(), "dome", "`port` under [board]");
     warn_unless_one(serving.len(), "camera", "`name` under [camera]");
     globals.report(
-        &json!({"kind": "rig", "path": file.to_string()}),
+        &WrittenLine {
+            kind: "rig",
+            path: file.to_string(),
+        },
         format_args!("Wrote {file}. Next, run `ninelight calibrate --rig {file}`."),
     )
 }
