@@ -18,7 +18,7 @@ pub struct Framing {
     pub eye_pixels: f32,
     /// The crop that the rig should have.
     pub crop: Option<[u32; 2]>,
-    /// The lens takes in too little, which no crop can mend.
+    /// The lens takes in too little, which no crop can correct.
     pub too_narrow: bool,
 }
 

@@ -46,13 +46,13 @@ impl FrameSource {
     pub fn start(
         node: Node,
         format: Format,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(Node, Self), CameraError> {
         if node.is_multiplanar() {
-            let source = Self::multiplanar(&node, format, patience)?;
+            let source = Self::multiplanar(&node, format, timeout)?;
             return Ok((node, source));
         }
-        let tried = Self::v4l2(&node, format, patience)?;
+        let tried = Self::v4l2(&node, format, timeout)?;
         let Some(wanted) = format.for_nokhwa() else {
             return Ok((node, tried));
         };
@@ -72,14 +72,14 @@ impl FrameSource {
             }
             Err(error) => {
                 debug!(%error, "nokhwa cannot open this mode");
-                Self::v4l2(&node, format, patience)?
+                Self::v4l2(&node, format, timeout)?
             }
         };
         Ok((node, source))
     }
 
     /// A camera that is in use refuses the first request here, and so is left alone.
-    fn v4l2(node: &Node, format: Format, patience: Duration) -> Result<Self, CameraError> {
+    fn v4l2(node: &Node, format: Format, timeout: Duration) -> Result<Self, CameraError> {
         let device = &node.device;
         set_format(node, format, |wanted| Ok((device.set_format(wanted)?, ())))?;
         set_rate(node, format, |interval| {
@@ -87,12 +87,12 @@ impl FrameSource {
         })?;
         let mut stream =
             MmapStream::new(device, Type::VideoCapture).map_err(|e| node.explain(e))?;
-        stream.set_timeout(patience);
+        stream.set_timeout(timeout);
         stream.next().map_err(|error| no_first_frame(node, error))?;
         Ok(Self::V4l2(stream))
     }
 
-    fn multiplanar(node: &Node, format: Format, patience: Duration) -> Result<Self, CameraError> {
+    fn multiplanar(node: &Node, format: Format, timeout: Duration) -> Result<Self, CameraError> {
         let handle = node.device.handle();
         let (layout, strides) = set_format(node, format, |wanted| {
             multiplanar::set_format(&handle, wanted)
@@ -100,7 +100,7 @@ impl FrameSource {
         set_rate(node, format, |interval| {
             multiplanar::set_interval(&handle, interval)
         })?;
-        let mut stream = MultiplanarStream::start(handle, patience).map_err(|e| node.explain(e))?;
+        let mut stream = MultiplanarStream::start(handle, timeout).map_err(|e| node.explain(e))?;
         stream.next().map_err(|error| no_first_frame(node, error))?;
         Ok(Self::Multiplanar {
             stream,

@@ -51,7 +51,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn start(usage: &Usage, patience: Duration) -> Result<Self, CameraError> {
+    pub fn start(usage: &Usage, timeout: Duration) -> Result<Self, CameraError> {
         let node = Node::open(match usage {
             Usage::Dome(rig) => &rig.name,
             Usage::Automatic(name) => name,
@@ -64,7 +64,7 @@ impl Stream {
                 (format, format.settings(name))
             }
         };
-        let (node, source) = FrameSource::start(node, format, patience)?;
+        let (node, source) = FrameSource::start(node, format, timeout)?;
         let by_nokhwa = matches!(source, FrameSource::Nokhwa(_));
         info!(device = node.name, encoding = %format.encoding, %format, by_nokhwa, "camera streaming");
 

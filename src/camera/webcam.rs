@@ -66,9 +66,9 @@ impl Webcam {
         let (outbox, frames) = broadcast::channel(QUEUED_FRAMES);
         let (spacing, wanted) = watch::channel(Duration::ZERO);
         let (report, started) = oneshot::channel();
-        let patience = WAKING + frame_timeout;
+        let within = WAKING + frame_timeout;
         // nokhwa's camera cannot move between threads.
-        let thread = StreamThread::spawn(move || match Stream::start(&usage, patience) {
+        let thread = StreamThread::spawn(move || match Stream::start(&usage, within) {
             Ok(stream) => {
                 if report.send(Ok(stream.exposures.clone())).is_ok() {
                     stream.drain(&inbox, &wanted, &outbox);
@@ -84,7 +84,7 @@ impl Webcam {
             spacing,
             _thread: thread,
         };
-        webcam.exposures = answer(started, WAKING + patience).await?;
+        webcam.exposures = answer(started, WAKING + within).await?;
         Ok(webcam)
     }
 
@@ -98,9 +98,9 @@ impl Webcam {
 
 async fn answer<T>(
     reply: oneshot::Receiver<Result<T, CameraError>>,
-    patience: Duration,
+    within: Duration,
 ) -> Result<T, CameraError> {
-    let answer = timeout(patience, reply).await;
+    let answer = timeout(within, reply).await;
     let answer = answer.map_err(|_| CameraError::Stalled)?;
     answer.unwrap_or(Err(CameraError::Unplugged))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
-use super::protocol::{Command, Outcome, Status};
+use super::protocol::{Command, CommandOutcome, Status};
 use super::session::Session;
 use super::{DomeError, Lights, Lit};
 
@@ -115,8 +115,12 @@ impl LeaseTask {
             }
             self.sound()?;
             match outcome {
-                Some(Outcome::Done) if lit == Some(lights) => return Ok(Some(self.hold(lights))),
-                Some(Outcome::TooSoon | Outcome::Stale) if Instant::now() < give_up => {
+                Some(CommandOutcome::Done) if lit == Some(lights) => {
+                    return Ok(Some(self.hold(lights)));
+                }
+                Some(CommandOutcome::TooSoon | CommandOutcome::Stale)
+                    if Instant::now() < give_up =>
+                {
                     due = Instant::now() + RETRY_AFTER;
                 }
                 _ => self.fail(DomeError::Disobeyed),
@@ -155,7 +159,7 @@ impl LeaseTask {
         }
     }
 
-    /// With nothing held this says "off" again, which mends any command that went astray.
+    /// With nothing held this says "off" again, which makes up for any command that went astray.
     async fn renew(&mut self) {
         if self.held.is_none() {
             return self.darken().await;

@@ -192,7 +192,7 @@ impl Greeting {
 
 /// What became of a command.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum CommandOutcome {
     Done = 0,
     Halted = 1,
     /// Its sequence number or its stamp was old.
@@ -214,7 +214,7 @@ pub enum Halt {
 /// The board's answer to every command but [`Command::Hello`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Status {
-    pub outcome: Outcome,
+    pub outcome: CommandOutcome,
     pub halt: Option<Halt>,
     pub lit: Lights,
     /// Milliseconds since the board started, wrapping.
@@ -240,7 +240,7 @@ impl Status {
     }
 
     pub fn from_line(line: &Line) -> Option<Self> {
-        use {Halt::*, Outcome::*};
+        use {CommandOutcome::*, Halt::*};
         let (b'S', &[outcome, halt, lit, clock, left_s]) = (line.kind, &line.fields[..]) else {
             return None;
         };

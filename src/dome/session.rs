@@ -46,11 +46,11 @@ impl Session {
     async fn exchange<T>(
         &mut self,
         command: Command,
-        patience: Duration,
+        timeout: Duration,
         decode: fn(&Line) -> Option<T>,
     ) -> Result<Option<T>, DomeError> {
         let first = self.sequence.wrapping_add(1);
-        let give_up = Instant::now() + patience;
+        let give_up = Instant::now() + timeout;
         while Instant::now() < give_up {
             self.send(command);
             let last = self.sequence.wrapping_sub(first);

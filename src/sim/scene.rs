@@ -59,7 +59,7 @@ struct View {
     mono: bool,
 }
 
-enum Subject {
+enum Occupant {
     Nothing,
     Person(Box<Posed>),
     Photograph {
@@ -73,7 +73,7 @@ enum Subject {
 }
 
 pub struct Scene {
-    subject: Subject,
+    subject: Occupant,
     size: (usize, usize),
     /// The most recently used comes last.
     layers: Vec<(View, Arc<Layer>)>,
@@ -87,20 +87,20 @@ impl Scene {
         let off_center = Point::new(about(5.0), about(5.0));
         let nudge = window::nudge(off_center.x, off_center.y, 1.0 + about(0.03), about(2.0));
         let posed = |sitter| Posed::new(sitter, guide(size.0, size.1).after(&nudge), rig);
-        let photograph = |sitter, paper, glows| Subject::Photograph {
+        let photograph = |sitter, paper, glows| Occupant::Photograph {
             paper,
             colors: against_backdrop(&posed(sitter), Some(Direction::FRONTAL), false),
             glows,
         };
         let subject = match seat {
-            Seat::Empty => Subject::Nothing,
-            Seat::Person(sitter) => Subject::Person(posed(sitter).into()),
+            Seat::Empty => Occupant::Nothing,
+            Seat::Person(sitter) => Occupant::Person(posed(sitter).into()),
             Seat::Print(sitter, paper) => photograph(sitter, paper, false),
             Seat::Screen(sitter) => photograph(sitter, Paper::GLASS, true),
-            Seat::Target => Subject::Target {
+            Seat::Target => Occupant::Target {
                 ball: Some(off_center),
             },
-            Seat::GrayCard => Subject::Target { ball: None },
+            Seat::GrayCard => Occupant::Target { ball: None },
         };
         Self {
             subject,
@@ -110,13 +110,13 @@ impl Scene {
     }
 
     pub fn glows(&self) -> bool {
-        matches!(self.subject, Subject::Photograph { glows: true, .. })
+        matches!(self.subject, Occupant::Photograph { glows: true, .. })
     }
 
     pub fn is_held_by_someone(&self) -> bool {
         matches!(
             self.subject,
-            Subject::Person(_) | Subject::Photograph { .. }
+            Occupant::Person(_) | Occupant::Photograph { .. }
         )
     }
 
@@ -152,19 +152,19 @@ impl Scene {
         let flat = light.map_or(1.0, |light| light.vector().z.max(0.0));
         let plain = |value| Plane::filled(width, height, value);
         let bands = match &self.subject {
-            Subject::Nothing if source == Emitter::Backdrop => vec![plain(1.0)],
-            Subject::Person(posed) if source == Emitter::Backdrop => {
+            Occupant::Nothing if source == Emitter::Backdrop => vec![plain(1.0)],
+            Occupant::Person(posed) if source == Emitter::Backdrop => {
                 vec![posed.coverage().map(|cover| (1.0 - cover).max(0.0))]
             }
             // It fills the picture.
-            Subject::Photograph { .. } if source == Emitter::Backdrop => vec![plain(0.0)],
-            Subject::Nothing => vec![plain(BACKDROP * flat)],
-            Subject::Target { ball } => {
+            Occupant::Photograph { .. } if source == Emitter::Backdrop => vec![plain(0.0)],
+            Occupant::Nothing => vec![plain(BACKDROP * flat)],
+            Occupant::Target { ball } => {
                 vec![Target::new(*ball, source, build.dome).draw(self.size)]
             }
-            Subject::Person(posed) => against_backdrop(posed, light, view.blinking).into(),
-            Subject::Photograph { colors, .. } if source == Emitter::Glow => colors.to_vec(),
-            Subject::Photograph {
+            Occupant::Person(posed) => against_backdrop(posed, light, view.blinking).into(),
+            Occupant::Photograph { colors, .. } if source == Emitter::Glow => colors.to_vec(),
+            Occupant::Photograph {
                 colors,
                 paper,
                 glows,
@@ -204,7 +204,7 @@ impl Scene {
             mount.reach(Vector3::new(mm(x, width), -mm(y, height), 0.0), build.dome)
         });
         match &self.subject {
-            Subject::Person(posed) if mount.blocked => reach
+            Occupant::Person(posed) if mount.blocked => reach
                 .zip(posed.coverage(), |reach, cover| {
                     reach * (1.0 - cover.min(1.0) * (1.0 - SCATTERED))
                 }),

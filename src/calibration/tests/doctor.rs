@@ -47,7 +47,7 @@ async fn names_only_what_was_planted(simulator: &Simulator, rig: &Rig, cases: &[
     let mut wrong = Vec::new();
     for (faults, expected) in cases {
         simulator.repair();
-        // Mending takes a moment in the dark. Without it, the board's limit on time lit runs out.
+        // A repair takes a moment in the dark. Without it, the board's limit on time lit runs out.
         tokio::time::sleep(Duration::from_secs(3)).await;
         faults
             .split_whitespace()

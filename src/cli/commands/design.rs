@@ -11,7 +11,7 @@ use super::inspect::{angles, direction};
 use crate::cli::{Exit, Globals, output};
 use crate::research::papers::design;
 use crate::research::papers::design::{Brief, Pattern, Region, Score};
-use crate::research::papers::{Subject, inspect};
+use crate::research::papers::{YalePerson, inspect};
 use crate::rig::{Channel, Light, Rig};
 use vision::Direction;
 use vision::shape::Surface;
@@ -63,7 +63,7 @@ pub struct Args {
 /// Whom to design from, and the real people to score on, if there are any.
 struct People {
     used: Vec<Surface>,
-    unused: Option<Vec<Subject>>,
+    unused: Option<Vec<YalePerson>>,
 }
 
 #[derive(Serialize)]
@@ -175,7 +175,7 @@ fn by_channel(chosen: &[Direction], kept: &[Light]) -> Vec<Direction> {
 fn people(args: &Args, globals: &Globals) -> Result<People> {
     let person = args.person.as_deref();
     if let Some(dir) = &args.dir {
-        let mut unused = Subject::read_all(dir)?;
+        let mut unused = YalePerson::read_all(dir)?;
         let used = match person {
             None => 0..design::PEOPLE.min(unused.len() / 2),
             Some(name) => {
@@ -186,7 +186,7 @@ fn people(args: &Args, globals: &Globals) -> Result<People> {
                 place..place + 1
             }
         };
-        let used: Vec<Subject> = unused.drain(used).collect();
+        let used: Vec<YalePerson> = unused.drain(used).collect();
         let used = used
             .par_iter()
             .map(|sitter| sitter.surface(LAST_SUBSET))

@@ -9,7 +9,7 @@ use crate::cli::{Exit, Globals, output};
 use crate::research::Count;
 use crate::research::papers::dimensions;
 use crate::research::papers::dimensions::{Errors, Figure};
-use crate::research::papers::{Subject, derivatives, measures, methods};
+use crate::research::papers::{YalePerson, derivatives, measures, methods};
 use crate::rig::Channel;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -35,7 +35,7 @@ pub fn run(paper: Paper, dir: &Path, out: Option<&Path>, globals: &Globals) -> R
 }
 
 fn compare_methods(dir: &Path, globals: &Globals) -> Result<()> {
-    let mut sitters = Subject::read_all(dir)?;
+    let mut sitters = YalePerson::read_all(dir)?;
     sitters.truncate(methods::PEOPLE);
     let rows = methods::table(&sitters, &output::progress("Matching", 0))?;
     let title = format!(
@@ -58,7 +58,7 @@ fn compare_methods(dir: &Path, globals: &Globals) -> Result<()> {
 }
 
 fn count_lights(dir: &Path, out: Option<&Path>, globals: &Globals) -> Result<()> {
-    let (sitters, rig) = (Subject::read_all(dir)?, globals.rig()?);
+    let (sitters, rig) = (YalePerson::read_all(dir)?, globals.rig()?);
     ensure!(
         rig.lights.len() <= Channel::ON_BOARD.into(),
         "this rig has more than the board's {} lights; give a rig that the board can drive",
@@ -141,7 +141,7 @@ fn compare_measures(dir: &Path, globals: &Globals) -> Result<()> {
 }
 
 fn show_derivatives(dir: &Path, out: Option<&Path>, globals: &Globals) -> Result<()> {
-    let sitters = Subject::read_all(dir)?;
+    let sitters = YalePerson::read_all(dir)?;
     let rows = derivatives::measure(&sitters, &output::progress("Recovering shapes", 0))?;
     let title = format!(
         "The min of log gradients, Figure 2, on the mean face of {} people",

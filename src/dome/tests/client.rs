@@ -87,12 +87,12 @@ async fn lights_stay_on_while_held_and_go_off_when_let_go() {
 
 #[tokio::test(start_paused = true)]
 async fn a_light_cancelled_at_any_moment_leaves_the_dome_dark() {
-    for patience in (0..GAP.as_millis() as u64).step_by(37).chain(334..=339) {
+    for wait in (0..GAP.as_millis() as u64).step_by(37).chain(334..=339) {
         let (board, dome) = connected().await;
         let _held = light(&dome, &[1]).await.unwrap();
-        assert!(timeout(ms(patience), light(&dome, &[2])).await.is_err());
+        assert!(timeout(ms(wait), light(&dome, &[2])).await.is_err());
         sleep(ms(10)).await;
-        assert_eq!((lit(&board), dome.fault()), (0, None), "at {patience} ms");
+        assert_eq!((lit(&board), dome.fault()), (0, None), "at {wait} ms");
     }
 }
 

@@ -11,7 +11,7 @@ use vision::matching::{Comparison, Index, Probe, Search, Shortlist, Template, Un
 use vision::picture::Plane;
 
 /// A trial, and whether its person was on the shortlist, if an exhaustive search might find them.
-type Outcome = (Trial, Option<bool>);
+type ShortlistTrial = (Trial, Option<bool>);
 
 impl Bench<'_> {
     /// Every moved probe, as enrolled and as a stranger, among the originals and among everyone.
@@ -75,7 +75,7 @@ impl Bench<'_> {
         index: &Index<usize>,
         person: usize,
         probes: &[Probe],
-    ) -> Result<Vec<Outcome>, Unusable> {
+    ) -> Result<Vec<ShortlistTrial>, Unusable> {
         let searches = [(None, None), (None, Some(&person)), (Some(&person), None)];
         let shortlists = |probe| {
             searches.map(|(claimed, without)| index.shortlist(probe, Search { claimed, without }))

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::methods::LAST_TESTED_SUBSET;
-use super::{Result, Subject};
+use super::{Result, YalePerson};
 use crate::research::plot;
 use crate::research::plot::{Axis, Curve};
 use vision::Direction;
@@ -42,9 +42,9 @@ pub struct Distribution {
 }
 
 /// On the sitters' mean face, under the first one's flashes and under generated rooms.
-pub fn measure(sitters: &[Subject], progress: &ProgressBar) -> Result<[Distribution; 3]> {
+pub fn measure(sitters: &[YalePerson], progress: &ProgressBar) -> Result<[Distribution; 3]> {
     progress.set_length(sitters.len() as u64);
-    let depth = |sitter: &Subject| {
+    let depth = |sitter: &YalePerson| {
         let depth = sitter.surface(LAST_TESTED_SUBSET)?.relief.depth;
         progress.inc(1);
         Ok(depth)

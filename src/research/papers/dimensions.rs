@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::methods::{LAST_TESTED_SUBSET, LAST_TRAINING_SUBSET};
-use super::subject::{Answer, ask, enroll, questions, rendered};
-use super::{Result, Subject, count};
+use super::yale_person::{Answer, ask, enroll, questions, rendered};
+use super::{Result, YalePerson, count};
 use crate::research::Count;
 use crate::research::MethodGallery;
 use crate::research::plot;
@@ -53,7 +53,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn measure(sitters: &[Subject], rig: &Rig, progress: &ProgressBar) -> Result<Self> {
+    pub fn measure(sitters: &[YalePerson], rig: &Rig, progress: &ProgressBar) -> Result<Self> {
         let lights = rig.directions();
         let all = questions(sitters, &[&lights]);
         let near: Vec<_> = all
@@ -70,7 +70,7 @@ impl Figure {
             .par_iter()
             .map(|s| s.sweep(&lights))
             .collect::<Result<Vec<_>>>()?;
-        let render = |s: &Subject| {
+        let render = |s: &YalePerson| {
             Ok(rendered(
                 &s.surface(LAST_TRAINING_SUBSET)?,
                 &lights,

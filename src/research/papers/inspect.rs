@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Result;
 use super::sheet::{self, Tile, white_of};
-use super::subject::halved;
+use super::yale_person::halved;
 use vision::Direction;
 use vision::matching::LitPicture;
 use vision::matching::Subspace;

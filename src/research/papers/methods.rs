@@ -9,8 +9,8 @@ use super::baselines::{
     columns, nearest, nearest_by_eigenfaces, principal_rows, standardized, unit_columns,
 };
 use super::cone::Cone;
-use super::subject::{Question, ask, enroll, halved, questions, rendered};
-use super::{Result, Subject, best, count};
+use super::yale_person::{Question, ask, enroll, halved, questions, rendered};
+use super::{Result, YalePerson, best, count};
 use crate::research::Count;
 use crate::rig::Rig;
 use vision::matching::PaperMethod;
@@ -55,7 +55,7 @@ impl Row {
 }
 
 /// The paper's rows in its order, with ours among them.
-pub fn table(sitters: &[Subject], progress: &ProgressBar) -> Result<Vec<Row>> {
+pub fn table(sitters: &[YalePerson], progress: &ProgressBar) -> Result<Vec<Row>> {
     let lights = Rig::built_in().directions();
     let tested = |mut asked: Vec<_>| {
         asked.retain(|question: &Question| question.flash.subset() <= LAST_TESTED_SUBSET);
@@ -116,11 +116,11 @@ pub fn table(sitters: &[Subject], progress: &ProgressBar) -> Result<Vec<Row>> {
 
 /// The methods that the product does not have.
 fn older_methods(
-    sitters: &[Subject],
+    sitters: &[YalePerson],
     surfaces: &[Surface],
     asked: &[Question],
 ) -> Result<Vec<Row>> {
-    let pictures = |sitter: &Subject| {
+    let pictures = |sitter: &YalePerson| {
         Ok(sitter
             .shots(LAST_TRAINING_SUBSET)?
             .into_iter()

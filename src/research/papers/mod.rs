@@ -12,11 +12,11 @@ pub mod inspect;
 pub mod measures;
 pub mod methods;
 mod sheet;
-mod subject;
+mod yale_person;
 
 use std::path::PathBuf;
 
-pub use subject::Subject;
+pub use yale_person::YalePerson;
 
 use super::plot::PlotError;
 use vision::picture::PictureError;

@@ -1,6 +1,6 @@
 //! The firmware's rules, restated. One conformance suite holds this and firmware/dome.c together.
 
-use crate::dome::protocol::{Command, Greeting, Halt, Line, LineReader, Outcome, Status};
+use crate::dome::protocol::{Command, CommandOutcome, Greeting, Halt, Line, LineReader, Status};
 use crate::dome::{Lights, Limits};
 
 pub const LIMITS: Limits = Limits {
@@ -92,10 +92,12 @@ impl Logic {
         status.to_line(sequence)
     }
 
-    fn obey(&mut self, command: Command, sequence: u16) -> Outcome {
+    fn obey(&mut self, command: Command, sequence: u16) -> CommandOutcome {
         match self.sequence {
-            None => return Outcome::Halted,
-            Some(last) if sequence.wrapping_sub(last).cast_signed() <= 0 => return Outcome::Stale,
+            None => return CommandOutcome::Halted,
+            Some(last) if sequence.wrapping_sub(last).cast_signed() <= 0 => {
+                return CommandOutcome::Stale;
+            }
             Some(_) => self.sequence = Some(sequence),
         }
         if command == Command::Release && self.halt == Some(Halt::Stopped) {
@@ -103,7 +105,7 @@ impl Logic {
             self.stop_while_unsafe();
         }
         if self.halt.is_some() {
-            return Outcome::Halted;
+            return CommandOutcome::Halted;
         }
         match command {
             Command::Light { lights, stamp } => return self.light(lights, stamp),
@@ -111,25 +113,25 @@ impl Logic {
             Command::Off => self.lit = Lights::NONE,
             Command::Hello | Command::Release => {}
         }
-        Outcome::Done
+        CommandOutcome::Done
     }
 
-    fn light(&mut self, lights: Lights, stamp: u16) -> Outcome {
+    fn light(&mut self, lights: Lights, stamp: u16) -> CommandOutcome {
         if self.clock.wrapping_sub(stamp) > LIMITS.lease_ms {
-            return Outcome::Stale;
+            return CommandOutcome::Stale;
         }
         if lights.0 >> LIMITS.channels != 0 || lights.count() > LIMITS.most_lit {
-            return Outcome::Forbidden;
+            return CommandOutcome::Forbidden;
         }
         if lights.adds_to(self.lit) {
             if self.gap_ms > 0 {
-                return Outcome::TooSoon;
+                return CommandOutcome::TooSoon;
             }
             self.gap_ms = LIMITS.gap_ms;
         }
         self.lit = lights;
         self.lease_ms = LIMITS.lease_ms;
-        Outcome::Done
+        CommandOutcome::Done
     }
 
     fn stop_while_unsafe(&mut self) {

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 /// Only a hung test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The channels lit from some moment on. Times are the emulated board's, in milliseconds.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +58,7 @@ impl Emulator {
     /// Waits for the next change to exactly these channels.
     pub fn wait_for(&self, lit: &[u32]) -> Change {
         loop {
-            let change = self.changes.recv_timeout(PATIENCE).unwrap();
+            let change = self.changes.recv_timeout(TIMEOUT).unwrap();
             if change.lit == lit {
                 return change;
             }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::research::Count;
-use crate::research::papers::subject::{halved, questions};
-use crate::research::papers::{Result, Subject, best, count};
+use crate::research::papers::yale_person::{halved, questions};
+use crate::research::papers::{Result, YalePerson, best, count};
 use vision::Direction;
 use vision::generated::{Bust, Head};
 use vision::matching::{PaperMethod, PaperModel};
@@ -56,7 +56,7 @@ pub fn score_on_heads(rigs: [&[Direction]; 2], progress: &ProgressBar) -> [Score
 
 /// On real pictures. The flashes nearest the lights enroll, and neither rig's are probes.
 pub fn score_on_sitters(
-    sitters: &[Subject],
+    sitters: &[YalePerson],
     rigs: [&[Direction]; 2],
     progress: &ProgressBar,
 ) -> Result<[Score; 2]> {

@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::research::papers::baselines::unit_columns;
-use crate::research::papers::subject::rendered;
+use crate::research::papers::yale_person::rendered;
 use crate::research::papers::{PapersError, Result, best};
 use vision::Direction;
 use vision::matching::Subspace;
@@ -67,11 +67,11 @@ impl Brief {
         let lights = [self.kept.clone(), free].concat();
         progress.set_length(people.len() as u64);
         let model = |surface| {
-            let model = Model::new(surface, &lights);
+            let model = Renderings::new(surface, &lights);
             progress.inc(1);
             model
         };
-        let mut models: Vec<Model> = people.par_iter().map(model).collect();
+        let mut models: Vec<Renderings> = people.par_iter().map(model).collect();
 
         let mut chosen = Vec::new();
         while chosen.len() < count {
@@ -91,14 +91,14 @@ impl Brief {
 }
 
 /// One person's pictures under every light, each of length 1.
-struct Model {
+struct Renderings {
     /// The products of the pictures' parts outside the subspace chosen so far. These hold every
     /// distance that the search needs, in far less memory than the pictures.
     outside: DMatrix<f32>,
     from_harmonic_plane: Vec<f32>,
 }
 
-impl Model {
+impl Renderings {
     fn new(surface: &Surface, lights: &[Direction]) -> Self {
         let pictures = rendered(surface, lights, Shadows::Cast);
         let plane = Subspace::spanning(&surface.harmonic_images().each_ref().map(Plane::values));

@@ -2,7 +2,7 @@
 
 use super::boards::BoardUnderTest;
 use crate::dome::Lights;
-use crate::dome::protocol::{Command, Greeting, Line, LineReader, Outcome, Status};
+use crate::dome::protocol::{Command, CommandOutcome, Greeting, Line, LineReader, Status};
 
 /// Time enough for a command and its answer.
 pub const EXCHANGE_MS: u32 = 10;
@@ -63,7 +63,7 @@ impl Host {
     }
 
     #[track_caller]
-    pub fn light(&mut self, mask: u16) -> Outcome {
+    pub fn light(&mut self, mask: u16) -> CommandOutcome {
         let bytes = self.light_line(mask);
         self.say(&bytes).outcome
     }
@@ -79,7 +79,7 @@ impl Host {
     pub fn begin(&mut self, mask: u16) {
         self.hello();
         self.ask(Command::Keep);
-        assert_eq!(self.light(mask), Outcome::Done);
+        assert_eq!(self.light(mask), CommandOutcome::Done);
         assert_eq!(self.lit(), mask);
     }
 

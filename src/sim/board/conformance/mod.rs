@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::dome::Lights;
-use crate::dome::protocol::{Command, Halt, Line, Outcome, Status};
+use crate::dome::protocol::{Command, CommandOutcome, Halt, Line, Status};
 use boards::{BoardUnderTest, Emulated, Simulated};
 use host::Host;
 
@@ -81,7 +81,10 @@ fn any_step() -> impl Strategy<Value = Stimulus> {
     ]
 }
 
-type Seen = (Vec<(u8, u16, Option<(Outcome, Option<Halt>)>)>, Lights);
+type Seen = (
+    Vec<(u8, u16, Option<(CommandOutcome, Option<Halt>)>)>,
+    Lights,
+);
 
 /// Steps fall every 40 ms, so none is within a line's travel time of the gap or the lease.
 fn play(board: impl BoardUnderTest + 'static, steps: &[Stimulus]) -> Vec<Seen> {

@@ -1,7 +1,7 @@
 //! Each rule of firmware/PROTOCOL.md, as seen on the wire and at the pins.
 
 use super::host::{EXCHANGE_MS, Host};
-use crate::dome::protocol::{Command::*, Halt::*, Outcome::*};
+use crate::dome::protocol::{Command::*, CommandOutcome::*, Halt::*};
 use crate::dome::protocol::{Greeting, Line, LineReader, Status};
 
 /// The specification's example is replayed. The clock, and what depends on it, is left out.

@@ -20,9 +20,9 @@ pub fn halved(crop: &Plane) -> Plane {
     crop.resized(window::WIDTH / 2, window::HEIGHT / 2)
 }
 
-pub struct Subject(pub(super) yale_b::Person);
+pub struct YalePerson(pub(super) yale_b::Person);
 
-impl Subject {
+impl YalePerson {
     /// Everyone in a Yale B folder, in name order: two people or more.
     pub fn read_all(folder: &Path) -> Result<Vec<Self>> {
         match yale_b::Person::read_all(folder)? {
@@ -114,8 +114,8 @@ pub struct Answer {
 }
 
 /// Everyone's pictures, but for those that stand in for the lights of any of the `rigs`.
-pub fn questions<'a>(sitters: &'a [Subject], rigs: &[&[Direction]]) -> Vec<Question<'a>> {
-    let of_person = |(person, Subject(sitter)): (usize, &'a Subject)| {
+pub fn questions<'a>(sitters: &'a [YalePerson], rigs: &[&[Direction]]) -> Vec<Question<'a>> {
+    let of_person = |(person, YalePerson(sitter)): (usize, &'a YalePerson)| {
         let enrolled: Vec<_> = rigs
             .iter()
             .flat_map(|lights| sitter.nearest(lights))
