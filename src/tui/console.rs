@@ -29,6 +29,7 @@ pub async fn run(
         if let Err(error) = terminal.draw(|frame, painter| console.app.draw(frame, painter)) {
             break Err(error);
         }
+        console.app.shown(Instant::now());
         let frame = console.app.state.picture.as_ref().map(Arc::as_ptr);
         let is_new_frame = std::mem::replace(&mut last_frame, frame) != frame;
         tracing::trace!(took = ?started.elapsed(), is_new_frame, "screen drawn");

@@ -115,6 +115,15 @@ impl SimControls {
         }));
     }
 
+    pub fn takes(&self, key: KeyEvent) -> bool {
+        use KeyCode::{Char, Down, Left, Right, Up};
+        self.menu.is_some()
+            || matches!(
+                key.code,
+                Char('f' | 'n' | 's' | 'v') | Left | Right | Down | Up
+            )
+    }
+
     /// Says whether the key was one of the simulator's.
     pub fn press(&mut self, key: KeyEvent) -> bool {
         match (&mut self.menu, key.code) {

@@ -10,7 +10,7 @@ use ratatui::crossterm::execute;
 use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
-use super::keyboard::{KeyFilter, Typed, is_control, pasted};
+use super::keyboard::{Admission, Gate, Guard, KeyFilter, Typed, is_control};
 use crate::runtime::Signals;
 use crate::tui::widgets::painter::Painter;
 
@@ -28,10 +28,10 @@ pub enum TerminalError {
     Failed(io::Error),
 }
 
-pub enum Input<K = KeyEvent> {
+pub enum Input<K> {
     Key(K),
     Resized,
-    /// Ctrl-C, a signal, or a terminal that went away.
+    /// A signal, or a terminal that went away.
     Quit,
 }
 
@@ -41,6 +41,7 @@ pub struct Terminal {
     painter: Painter,
     inputs: mpsc::UnboundedReceiver<Input<Typed>>,
     signals: Signals,
+    gate: Gate,
 }
 
 impl Terminal {
@@ -66,6 +67,7 @@ impl Terminal {
             painter,
             inputs,
             signals,
+            gate: Gate::default(),
         })
     }
 
@@ -88,16 +90,36 @@ impl Terminal {
         }
     }
 
-    /// The same for a screen with no text fields, which has no use for scanned or pasted text.
-    pub async fn input(&mut self) -> Input {
+    /// The same for a screen with no text fields, where Enter and every letter need the guard of an
+    /// answer. The key is `None` if it came too soon. Ctrl-C quits.
+    pub async fn input(&mut self) -> Input<Option<KeyEvent>> {
+        self.gate.show(Some(""), Instant::now());
         loop {
-            return match self.typed().await {
-                Input::Key(Typed::Key(key)) => Input::Key(key),
-                Input::Key(Typed::Stop) => Input::Key(KeyCode::Esc.into()),
-                Input::Key(Typed::Burst(_) | Typed::License(_)) => continue,
-                Input::Resized => Input::Resized,
-                Input::Quit => Input::Quit,
+            let typed = match self.typed().await {
+                Input::Key(Typed::Silence(silence)) => match self.gate.release(silence, "") {
+                    Some(key) => return Input::Key(Some(key)),
+                    None => continue,
+                },
+                Input::Key(typed) => typed,
+                Input::Resized => return Input::Resized,
+                Input::Quit => return Input::Quit,
             };
+            self.gate.interrupt();
+            let press = match typed {
+                Typed::Key(press) => press,
+                Typed::Stop => return Input::Key(Some(KeyCode::Esc.into())),
+                _ => continue,
+            };
+            let guard = match press.key.code {
+                _ if is_control(press.key, 'c') && press.follows_pause => return Input::Quit,
+                KeyCode::Enter | KeyCode::Char(_) => Guard::Answer,
+                _ => Guard::Free,
+            };
+            match self.gate.admit(press, guard, "") {
+                Admission::Now => return Input::Key(Some(press.key)),
+                Admission::Later => {}
+                Admission::TooSoon => return Input::Key(None),
+            }
         }
     }
 }
@@ -113,25 +135,20 @@ impl Drop for Terminal {
 
 /// Runs on a thread that does nothing else, so that each key is timed as it arrives.
 fn read_keyboard(inputs: &mpsc::UnboundedSender<Input<Typed>>) -> io::Result<()> {
-    let send = |typed: Option<Typed>| match typed {
-        Some(Typed::Key(key)) if is_control(key, 'c') => drop(inputs.send(Input::Quit)),
-        Some(typed) => drop(inputs.send(Input::Key(typed))),
-        None => {}
-    };
+    let send = |typed: Option<Typed>| drop(typed.map(|typed| inputs.send(Input::Key(typed))));
     let mut filter = KeyFilter::default();
     while !inputs.is_closed() {
         let wait = (filter.deadline()).map(|at| at.saturating_duration_since(Instant::now()));
-        // Only a poll that finds nothing ends a burst. If this thread is late, the burst holds.
-        if !event::poll(wait.unwrap_or(KEY_POLL))? {
-            send(filter.flush());
+        // Only a poll that finds nothing is silence. If this thread is late, a burst holds.
+        if !event::poll(wait.unwrap_or(KEY_POLL).min(KEY_POLL))? {
+            if wait.is_some_and(|wait| wait <= KEY_POLL) {
+                send(filter.expire());
+            }
             continue;
         }
         match event::read()? {
             Event::Key(key) if !key.is_release() => send(filter.push(key, Instant::now())),
-            Event::Paste(text) => {
-                send(filter.flush());
-                send(Some(pasted(&text)));
-            }
+            Event::Paste(text) => send(filter.paste(&text, Instant::now())),
             Event::Resize(..) => drop(inputs.send(Input::Resized)),
             _ => {}
         }

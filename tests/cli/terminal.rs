@@ -14,6 +14,9 @@ use nix::pty::{OpenptyResult, Winsize, openpty};
 
 use crate::support::Office;
 
+/// The booth takes no answer for a second after a question appears.
+const READING: Duration = Duration::from_millis(1300);
+
 pub fn pseudo_terminal() -> OpenptyResult {
     let size = Winsize {
         ws_row: 24,
@@ -93,8 +96,9 @@ impl Terminal {
         rows.map(String::from_iter).join("\n")
     }
 
-    /// Sends the keys at once, and waits for the words.
+    /// Reads the screen for a moment, sends the keys at once, and waits for the words.
     fn sends(&mut self, keys: &str, words: &str) -> String {
+        thread::sleep(READING * u32::from(!keys.is_empty()));
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         let deadline = Instant::now() + Duration::from_secs(60);
         loop {
@@ -123,22 +127,24 @@ fn a_scanner_fills_in_the_form_and_only_a_person_answers_it() {
     let office = Office::new();
     let mut terminal = Terminal::open(&office, &[]);
     terminal.sends("", "At this booth");
+    // A late reply to the graphics query.
+    terminal.sends("\x1b_Gi=31;OK\x1b\\\x1b[?62;4c\x1b[6;20;10t\x1b[0n", "");
     terminal.sends("q1234567\r", "Id    q1234567");
-    let license = "@\r\x1e\rANSI 636999090001DL00310040DLDAQY77\rDCSYARROW\rDACYY\rDAYGRY\r\r";
+    let license = "@\r\x1e\rANSI 636999090001DL00310032DLDAQY77\rDCSYARROW\rDACYY\rDAYGRY\r\r";
     assert!(
         terminal
             .sends(license, "Name  YY YARROW")
             .contains("Id    Y77")
     );
-    terminal.sends("\r", "Do you agree");
     assert!(
         terminal
             .sends("yy\r\r", "does nothing here")
             .contains("Do you agree")
     );
     // A paste is text even if it is one letter, so the `n` is the first answer.
-    terminal.sends("\x1b[200~y\x1b[201~n", "No consent");
-    terminal.keyboard.write_all(b"q").unwrap();
+    terminal.sends("\x1b[200~y\x1b[201~", "");
+    terminal.sends("n", "No consent");
+    terminal.sends("q", "");
     assert!(terminal.booth.wait().unwrap().success());
 }
 
@@ -152,7 +158,7 @@ fn with_no_dome_one_picture_is_taken_and_recorded_by_consent_and_the_log_names_n
         terminal.sends("ZX9\rQuillon\r", "Do you agree");
         terminal.sends("y", "yes, record it");
         terminal.sends(answer, "SEATING");
-        terminal.sends("\r", "Enter saves");
+        terminal.sends("", "Enter saves");
         assert_eq!(recordings().len(), kept);
         if kept == 0 {
             terminal.sends("\x1b", "DISCARD?");

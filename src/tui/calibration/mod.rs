@@ -7,6 +7,7 @@ mod view;
 
 use std::sync::Arc;
 
+use super::keyboard::TOO_SOON;
 use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
 use crate::calibration::CalibrationTask;
@@ -26,17 +27,18 @@ pub async fn run(
     loop {
         terminal.draw(|frame, painter| view::draw(&state, frame, painter))?;
         tokio::select! {
-            event = task.event() => state.handle(event),
-            input = terminal.input() => match input {
-                Input::Quit => break,
-                Input::Resized => {}
-                Input::Key(key) => match state.press(key.code) {
-                    Some(KeyAction::Send(command)) => task.send(command),
-                    Some(KeyAction::Quit) => break,
-                    None => {}
-                },
-            },
-        }
+                    event = task.event() => state.handle(event),
+                    input = terminal.input() => match input {
+                        Input::Quit => break,
+                        Input::Resized => {}
+                        Input::Key(None) => state.notice = Some(TOO_SOON.into()),
+        Input::Key(Some(key)) => match state.press(key.code) {
+                            Some(KeyAction::Send(command)) => task.send(command),
+                            Some(KeyAction::Quit) => break,
+                            None => {}
+                        },
+                    },
+                }
     }
     Ok(state.summary())
 }

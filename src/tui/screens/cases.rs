@@ -10,6 +10,7 @@ use super::job::JobPanel;
 use super::screen::{Route, Screen};
 use crate::booth::{CaseFace, Event, GalleryCommand, Job};
 use crate::gallery::{Case, CaseKind, Ruling};
+use crate::tui::keyboard::Guard;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::record::{Captioned, draw_pair};
@@ -69,6 +70,13 @@ impl Screen for CasesScreen {
         };
         keys.extend([("f", "find duplicates"), ("Esc", "back")]);
         keys
+    }
+
+    fn guard(&self, key: KeyCode, _: &BoothState) -> Guard {
+        match key {
+            KeyCode::Char('f') => Guard::Answer,
+            _ => Guard::Free,
+        }
     }
 
     fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {

@@ -6,6 +6,7 @@ pub mod gallery;
 pub mod help;
 pub mod history;
 pub mod job;
+pub mod quit;
 pub mod report;
 pub mod screen;
 pub mod visit;

@@ -1,13 +1,14 @@
 //! What every screen does, and how one leads to another.
 
 use ratatui::Frame;
-use ratatui::crossterm::event::KeyEvent;
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use super::job::JobPanel;
 use crate::booth::Event;
 use crate::enrollment::Visit;
 use crate::gallery::{PersonId, Ticket};
+use crate::tui::keyboard::Guard;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
@@ -38,7 +39,17 @@ pub enum Prefill {
 pub trait Screen {
     fn keys(&self, state: &BoothState) -> Keys;
 
-    /// One key, pressed by itself.
+    /// A name for what is being asked. When it changes, the time to read starts again.
+    fn question(&self) -> &'static str {
+        ""
+    }
+
+    /// Any key that answers, lights, saves or quits needs a guard.
+    fn guard(&self, _key: KeyCode, _state: &BoothState) -> Guard {
+        Guard::Free
+    }
+
+    /// One key that has passed its guard.
     fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route>;
 
     /// A burst of keys. It may fill in text, and must not answer a question or give a command.
@@ -53,10 +64,17 @@ pub trait Screen {
         None
     }
 
-    /// Stops a sweep, and says whether there was one.
-    fn stop_sweep(&mut self, _state: &mut BoothState) -> bool {
+    /// Drops an id and a name that turn out to have been part of a barcode.
+    fn drop_typing(&mut self) -> Option<Route> {
+        None
+    }
+
+    /// Stops a capture or the countdown to one, and says whether there was either.
+    fn stop_lights(&mut self, _state: &mut BoothState) -> bool {
         false
     }
+
+    fn restart_countdown(&mut self) {}
 
     fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route>;
 

@@ -10,7 +10,7 @@ use ratatui::widgets::{Padding, Paragraph, Row, Table, Wrap};
 use super::screen::{Prefill, Route, Screen};
 use crate::booth::{Event, GalleryCommand, GalleryStatus, Mode, OfficeCommand, OnFile};
 use crate::gallery::{Person, PersonId};
-use crate::tui::keyboard::from_first_character;
+use crate::tui::keyboard::{Guard, from_first_character};
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::live;
@@ -33,6 +33,14 @@ impl Screen for WatchScreen {
         keys.extend((!state.options.no_dome).then_some(("l", "light")));
         keys.extend([("?", "help"), ("q", "quit")]);
         keys
+    }
+
+    fn guard(&self, key: KeyCode, state: &BoothState) -> Guard {
+        match key {
+            KeyCode::Char('q') => Guard::Alone,
+            KeyCode::Char('l') if !state.is_lit => Guard::Alone,
+            _ => Guard::Free,
+        }
     }
 
     fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {

@@ -2,6 +2,8 @@
 
 mod endurance;
 mod enrolling;
+mod hands_free;
+mod key_streams;
 mod office;
 mod office_day;
 mod postgres_server;
@@ -13,11 +15,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ratatui::backend::TestBackend;
-use ratatui::crossterm::event::KeyCode;
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use tokio::time::{Instant, timeout_at};
 
+use super::app::App;
 use super::console::Console;
-use super::keyboard::{self, Typed};
+use super::keyboard::Typed;
+use super::keyboard::tests::{Keyboard, key};
 use crate::booth::Options;
 use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
@@ -33,9 +37,18 @@ fn practice() -> Address {
     address
 }
 
+fn drawn(app: &mut App, width: u16, height: u16) -> String {
+    let mut terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
+    let mut painter = Painter::without_color();
+    (terminal.draw(|frame| app.draw(frame, &mut painter))).unwrap();
+    terminal.backend().to_string()
+}
+
 /// Someone at an 80x24 terminal without color.
 struct Operator {
     console: Console,
+    /// It has its own clock, so that the pauses between keys take none of the booth's time.
+    keyboard: Keyboard,
     simulator: Simulator,
     gallery: Gallery,
 }
@@ -60,6 +73,7 @@ impl Operator {
                 Options::default(),
                 Some(controls),
             ),
+            keyboard: Keyboard::new(),
             gallery: index.gallery(),
             simulator,
         }
@@ -67,31 +81,33 @@ impl Operator {
 
     /// At a person's pace. A new line is Enter, and an escape is Esc.
     fn types(&mut self, keys: &str) {
-        self.sends(keys, 400);
+        for letter in keys.replace('\n', "\r").chars() {
+            self.presses(key(letter));
+        }
     }
 
     /// At a scanner's pace.
     fn scans(&mut self, keys: &str) {
-        self.sends(keys, 2);
+        self.sends(keys.replace('\n', "\r").chars().map(key));
     }
 
-    fn sends(&mut self, keys: &str, milliseconds_apart: u64) {
-        for typed in keyboard::tests::filtered(&keys.replace('\n', "\r"), milliseconds_apart) {
-            self.console.take(typed);
-        }
+    fn presses(&mut self, key: impl Into<KeyEvent>) {
+        self.sends([key.into()]);
     }
 
-    fn presses(&mut self, key: KeyCode) {
-        self.console.take(Typed::Key(key.into()));
+    /// After reading the screen, and with a long silence to follow.
+    fn sends(&mut self, keys: impl IntoIterator<Item = KeyEvent>) {
+        self.screen();
+        let mut typed = self.keyboard.rest(1000);
+        typed.extend(keys.into_iter().flat_map(|key| self.keyboard.send(key, 2)));
+        typed.extend(self.keyboard.rest(3000));
+        typed.into_iter().for_each(|typed| self.console.take(typed));
     }
 
     fn screen_at(&mut self, width: u16, height: u16) -> String {
-        let mut terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
-        let mut painter = Painter::without_color();
-        terminal
-            .draw(|frame| self.console.app.draw(frame, &mut painter))
-            .unwrap();
-        terminal.backend().to_string()
+        let screen = drawn(&mut self.console.app, width, height);
+        self.console.app.shown(self.keyboard.now);
+        screen
     }
 
     fn screen(&mut self) -> String {

@@ -1,7 +1,7 @@
 //! Scanned and pasted text fills in fields, and does nothing else.
 
 use super::*;
-use crate::tui::license_barcode::tests::SCAN;
+use crate::tui::license_barcode::tests::{SCAN, barcode};
 
 #[tokio::test(start_paused = true)]
 async fn a_license_fills_in_the_id_and_name_and_answers_no_question() {
@@ -10,7 +10,7 @@ async fn a_license_fills_in_the_id_and_name_and_answers_no_question() {
     for first in ["", "\x1be"] {
         operator.types(first);
         operator.scans(SCAN);
-        let screen = operator.sees("Check the name").await;
+        let screen = operator.sees("Do you agree").await;
         assert!(
             screen.contains("Id    Y7654321") && screen.contains("YVETTE YARROW"),
             "{screen}"
@@ -19,6 +19,50 @@ async fn a_license_fills_in_the_id_and_name_and_answers_no_question() {
     operator.types("\n\n");
     operator.waits(Duration::from_secs(2)).await;
     assert!(operator.screen().contains("Do you agree") && operator.never_lit());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bad_barcode_is_refused_by_name_and_opens_no_form() {
+    let mut operator = Operator::new();
+    for (scan, words) in [
+        (&*SCAN.to_lowercase(), "Caps Lock"),
+        (&SCAN.replace("765", "75"), "barcode is damaged"),
+        (&SCAN[..55], "cut short"),
+        (&SCAN[55..], "Only part of a license barcode"),
+    ] {
+        operator.scans(scan);
+        assert!(operator.sees(words).await.contains("At this booth"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_issuers_card_does_not_renew_the_record_of_its_number() {
+    let mut operator = Operator::new();
+    operator.simulator.seat(person(1));
+    operator.enrolls("77", "Zoë O'Brién").await;
+    let card = |issuer, family| {
+        barcode(
+            &format!("ANSI {issuer}090001"),
+            &format!("DAQ77\nDCS{family}"),
+        )
+    };
+    operator.scans(&card(636998, "YARROW"));
+    assert!(
+        operator
+            .sees("Id    636998-77")
+            .await
+            .contains("Do you agree")
+    );
+    operator.types("\x1b");
+    operator.scans(&card(636997, "OBRIEN"));
+    operator.sees("Look at the card").await;
+    operator.types("n");
+    assert!(
+        operator
+            .sees("Id    636997-77")
+            .await
+            .contains("Do you agree")
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -55,7 +99,7 @@ async fn no_burst_answers_a_question_fires_a_light_or_confirms_anything() {
             break;
         }
         let switches = operator.simulator.board().changes().len();
-        for burst in [SCAN, "yy", "y\n", "\n\n", "r5\n", "nn", "1\x1by"] {
+        for burst in [SCAN, "yy", "y\n", "\n\n", "r5\n", "nn", "1y"] {
             operator.scans(burst);
         }
         operator.waits(Duration::from_millis(300)).await;

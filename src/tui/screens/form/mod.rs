@@ -10,6 +10,7 @@ use super::screen::{Prefill, Route, Screen};
 use crate::booth::{Event, GalleryCommand, OfficeCommand};
 use crate::enrollment::{Applicant, Visit};
 use crate::gallery::{Consent, Name, Outcome, Person, PersonId, TextError, Wording};
+use crate::tui::keyboard::Guard;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::Field;
@@ -33,6 +34,8 @@ pub struct FormScreen {
     name: Field,
     /// The queue gave the id, and it cannot be changed.
     is_called: bool,
+    /// The card that gave the id, while its number stands as the id.
+    card: Option<License>,
     /// The record that already has this id.
     holder: Option<Person>,
     replace: bool,
@@ -53,6 +56,7 @@ impl FormScreen {
             id: Field::default(),
             name: Field::default(),
             is_called: matches!(prefill, Prefill::Called(_)),
+            card: None,
             holder: None,
             replace: false,
             wordings: Vec::new(),
@@ -64,20 +68,38 @@ impl FormScreen {
         };
         match prefill {
             Prefill::Keys(keys) => drop(form.paste(keys, state)),
-            Prefill::License(license) => form.fill(license.id, license.name, state),
+            Prefill::License(license) => form.fill_from(license, state),
             Prefill::Called(ticket) => {
                 let name = ticket.name.map(|name| name.to_string());
                 form.fill(ticket.id.to_string(), name.unwrap_or_default(), state);
-                form.advance(state);
             }
         }
         form
     }
 
-    /// Leaves the cursor in the name, for the operator to check.
+    /// Goes on to the first question, unless there is a name to type.
     fn fill(&mut self, id: String, name: String, state: &mut BoothState) {
+        let is_complete = self.is_called || !name.is_empty();
         (self.id, self.name, self.asking) = (Field::new(id), Field::new(name), Asking::Id);
         self.advance(state);
+        if is_complete {
+            self.advance(state);
+        }
+    }
+
+    fn fill_from(&mut self, card: License, state: &mut BoothState) {
+        self.fill(card.number.clone(), card.name.clone(), state);
+        self.card = Some(card);
+    }
+
+    /// Issuers share numbers, so a card that is not that of the record gets an id of its own.
+    fn set_apart(&mut self, state: &mut BoothState) {
+        let Some(card) = self.card.take() else { return };
+        let (number, id) = (&card.number, card.id_with_issuer());
+        state.notice = Some(format!(
+            "{number} is someone else's record, so this card's id is {id}."
+        ));
+        self.fill(id, self.name.text().to_owned(), state);
     }
 
     fn edit(&mut self, key: KeyEvent, state: &mut BoothState) {
@@ -85,7 +107,11 @@ impl FormScreen {
         match (key.code, self.asking) {
             (KeyCode::Enter | KeyCode::Tab | KeyCode::Down, _) => self.advance(state),
             (KeyCode::Up | KeyCode::BackTab, _) => self.back_to_id(),
-            (_, Asking::Id) => drop(self.id.press(key)),
+            (_, Asking::Id) => {
+                if self.id.press(key) {
+                    self.card = None;
+                }
+            }
             _ => drop(self.name.press(key)),
         }
     }
@@ -132,6 +158,10 @@ impl FormScreen {
             (Asking::Renewal, 'n') if self.is_called => {
                 state.note(CAUTION, format!("{} cancelled: id in use", self.id.text()));
                 return self.leave(OfficeCommand::Finish(Outcome::Cancelled), state);
+            }
+            (Asking::Renewal, 'n') if self.card.is_some() => {
+                self.set_apart(state);
+                return None;
             }
             (Asking::Renewal, 'n') => {
                 self.back_to_id();
@@ -206,6 +236,27 @@ impl Screen for FormScreen {
         keys
     }
 
+    fn question(&self) -> &'static str {
+        match self.asking {
+            Asking::Id | Asking::Name => "form",
+            Asking::Renewal => "renewal",
+            Asking::Consent => "consent",
+            Asking::Flashing => "flashing",
+            Asking::Recording => "recording",
+        }
+    }
+
+    fn guard(&self, key: KeyCode, _: &BoothState) -> Guard {
+        match key.as_char().map(|letter| letter.to_ascii_lowercase()) {
+            Some('y' | 'n' | 'g' | 'a') if !self.is_typing() => Guard::Answer,
+            _ => Guard::Free,
+        }
+    }
+
+    fn drop_typing(&mut self) -> Option<Route> {
+        (!self.is_called && self.asking <= Asking::Consent).then_some(Route::Home)
+    }
+
     fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
         match key.code {
             KeyCode::Esc => return self.leave(OfficeCommand::PutBack, state),
@@ -233,19 +284,25 @@ impl Screen for FormScreen {
 
     fn scan(&mut self, license: License, state: &mut BoothState) -> Option<Route> {
         match self.is_typing() && !self.is_called {
-            true => self.fill(license.id, license.name, state),
+            true => self.fill_from(license, state),
             false => state.ignore_text(),
         }
         None
     }
 
     /// An answer that comes after consent does no harm: saving checks the id again.
-    fn hear(&mut self, event: Event, _: &mut BoothState) -> Option<Route> {
+    fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route> {
         if let Event::LookedUp(id, Some(on_file)) = event
             && self.id.text().parse::<PersonId>() == Ok(id)
             && self.holder.is_none()
             && self.asking <= Asking::Consent
         {
+            if let (Some(card), Some(name)) = (&self.card, &on_file.person.details.name)
+                && !card.may_name(name.as_str())
+            {
+                self.set_apart(state);
+                return None;
+            }
             self.holder = Some(on_file.person);
             if self.asking == Asking::Consent {
                 self.asking = Asking::Renewal;

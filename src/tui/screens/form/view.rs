@@ -45,7 +45,7 @@ impl FormScreen {
         let inner = block.inner(area);
         frame.render_widget(block, area);
 
-        let (question, answers) = (self.question(), self.answers());
+        let (question, answers) = (self.words(), self.answers());
         let needed = wrapped_rows(&question, inner.width);
         let [id, name, words, more, keys] = inner.layout(&Layout::vertical([
             Constraint::Length(1),
@@ -79,7 +79,7 @@ impl FormScreen {
         frame.render_widget(Paragraph::new(answers), keys);
     }
 
-    fn question(&self) -> Vec<Line<'static>> {
+    fn words(&self) -> Vec<Line<'static>> {
         if !self.objection.is_empty() {
             return vec![Line::styled(self.objection.clone(), BAD)];
         }
@@ -110,6 +110,11 @@ impl FormScreen {
             }
             (Asking::Name, None) => (QUIET, "Leave it blank for no name."),
             (Asking::Name, Some(_)) => (QUIET, "Leave it blank to keep the name on file."),
+            (Asking::Renewal, _) if self.card.is_some() => (
+                STRONG,
+                "Look at the card: other states use the same numbers. Is it the card of that \
+                 record, and is this a renewal?",
+            ),
             (Asking::Renewal, _) => (STRONG, "Is this a renewal of that record?"),
             (Asking::Consent, _) => {
                 let words = &self.wordings[self.language].words;
@@ -132,6 +137,10 @@ impl FormScreen {
                 ("y", "yes, check the face and renew"),
                 ("n", "no, cancel it"),
             ],
+            Asking::Renewal if self.card.is_some() => &[
+                ("y", "yes, check the face and renew"),
+                ("n", "no, it is another issuer's"),
+            ],
             Asking::Renewal => &[
                 ("y", "yes, check the face and renew"),
                 ("n", "no, correct the id"),
@@ -142,7 +151,7 @@ impl FormScreen {
                 ("n", "no, stop here"),
             ],
             Asking::Flashing => &[
-                ("y", "yes, use the flashes"),
+                ("y", "yes, flash once they sit still"),
                 ("n", "no or unsure, use one steady light"),
             ],
             Asking::Recording => &[("y", "yes, record it"), ("n", "no, go on without")],

@@ -176,7 +176,7 @@ impl Screen for GalleryScreen {
     }
 
     fn scan(&mut self, license: License, state: &mut BoothState) -> Option<Route> {
-        self.search_for(license.id, false, state);
+        self.search_for(license.number, false, state);
         None
     }
 

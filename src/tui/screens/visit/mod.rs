@@ -2,6 +2,7 @@
 
 mod checks;
 mod comparison;
+mod countdown;
 mod thumbnails;
 mod view;
 
@@ -14,15 +15,18 @@ use crate::booth::{DomeCommand, Event, GalleryCommand, Mode, OfficeCommand};
 use crate::capture::{Halt, Progress, Step, Tile};
 use crate::enrollment::{Verdict, Visit};
 use crate::rig::Channel;
+use crate::tui::keyboard::Guard;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::{Ask, Reply};
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::{CAUTION, GOOD, Keys};
 use crate::tui::words::sentence;
 use comparison::SideBySide;
+use countdown::Countdown;
 
 enum Phase {
-    Seating,
+    /// With a countdown while it is armed to start by itself.
+    Seating(Option<Countdown>),
     Capturing(Step),
     Review,
     Saving {
@@ -54,7 +58,8 @@ impl VisitScreen {
         state.send(GalleryCommand::Screen(visit.applicant.clone()));
         Self {
             visit,
-            phase: Phase::Seating,
+            // The last answer arms it.
+            phase: Phase::Seating(Some(Countdown::default())),
             dialog: None,
             tiles: Vec::new(),
             shows_checks: false,
@@ -64,7 +69,7 @@ impl VisitScreen {
 
     fn seat(&mut self, state: &mut BoothState) {
         self.visit.start_over();
-        self.phase = Phase::Seating;
+        self.phase = Phase::Seating(Some(Countdown::default()));
         state.watch(Mode::Track, true);
     }
 
@@ -97,7 +102,7 @@ impl VisitScreen {
         self.remark = sentence(why);
         (self.phase, self.tiles) = match self.visit.capture() {
             Some(capture) => (Phase::Review, capture.tiles.clone()),
-            None => (Phase::Seating, Vec::new()),
+            None => (Phase::Seating(None), Vec::new()),
         };
     }
 
@@ -124,7 +129,7 @@ impl VisitScreen {
             Reply::Text(reason) => Some(self.visit.override_with(reason, compared)),
         };
         match (overridden, &self.phase) {
-            (Some(Ok(())), Phase::Seating) => self.capture(state),
+            (Some(Ok(())), Phase::Seating(_)) => self.capture(state),
             (Some(Ok(())), _) => self.save(state),
             (unfinished, _) => {
                 if let Some(Err(error)) = unfinished {
@@ -200,7 +205,10 @@ impl Screen for VisitScreen {
             (_, Phase::Saving { .. }) => return vec![("Esc", "give up")],
             (_, Phase::Comparing(comparison)) => return comparison.keys(),
             (_, Phase::IdTaken) => return vec![("y", "renew that record"), ("Esc", "discard")],
-            (_, Phase::Seating) => vec![("Enter", "start")],
+            (_, Phase::Seating(Some(_))) => {
+                return vec![("Enter", "start now"), ("Esc", "stop, lights off")];
+            }
+            (_, Phase::Seating(None)) => vec![("Enter", "start now"), ("a", "start when still")],
             (_, Phase::Review) if self.visit.may_save() => {
                 vec![("Enter", "save"), ("r", "retake all")]
             }
@@ -220,14 +228,47 @@ impl Screen for VisitScreen {
         keys
     }
 
+    fn question(&self) -> &'static str {
+        match (&self.dialog, &self.phase) {
+            (Some(Dialog::Reason(_)), _) => "reason",
+            (Some(Dialog::Discard), _) => "discard",
+            (_, Phase::Seating(_)) => "seating",
+            (_, Phase::Capturing(_)) => "capturing",
+            (_, Phase::Review) => "review",
+            (_, Phase::Saving { .. }) => "saving",
+            (_, Phase::Comparing(_)) => "comparing",
+            (_, Phase::IdTaken) => "id in use",
+        }
+    }
+
+    fn guard(&self, key: KeyCode, _: &BoothState) -> Guard {
+        use KeyCode::{Char, Enter, Esc};
+        match (&self.dialog, &self.phase, key) {
+            (Some(Dialog::Reason(_)), _, Enter) | (Some(Dialog::Discard), _, Char('y')) => {
+                Guard::Answer
+            }
+            (Some(_), ..)
+            | (_, Phase::Capturing(_) | Phase::Saving { .. }, _)
+            | (.., Char('?')) => Guard::Free,
+            (_, Phase::Seating(_) | Phase::Comparing(_), Esc) | (.., Enter | Char(_)) => {
+                Guard::Answer
+            }
+            _ => Guard::Free,
+        }
+    }
+
     fn press(&mut self, key: KeyEvent, state: &mut BoothState) -> Option<Route> {
         use KeyCode::{Char, Enter, Esc, Tab};
         if let Some(dialog) = self.dialog.take() {
             return self.answer(dialog, key, state);
         }
         match (&self.phase, key.code) {
-            (Phase::Seating, Enter) => self.capture(state),
-            (Phase::Seating, Esc) | (Phase::Comparing(_), Enter | Esc) => {
+            (Phase::Seating(_), Enter) => self.capture(state),
+            (Phase::Seating(None), Char('a')) => {
+                self.remark.clear();
+                self.seat(state);
+            }
+            (Phase::Seating(_), Esc) | (Phase::Comparing(_), Enter | Esc) => {
                 return Some(self.give_up(state));
             }
             (Phase::Review, Enter) if self.visit.may_save() => self.save(state),
@@ -243,11 +284,11 @@ impl Screen for VisitScreen {
                     self.retake(Step::Light(channel), state);
                 }
             }
-            (Phase::Seating | Phase::Review, Char('l')) if self.visit.may_use_steady_light() => {
+            (Phase::Seating(_) | Phase::Review, Char('l')) if self.visit.may_use_steady_light() => {
                 (self.visit.no_flash, self.remark) = (true, String::new());
                 self.seat(state);
             }
-            (Phase::Seating | Phase::Review, Char('o')) if self.visit.may_override() => {
+            (Phase::Seating(None) | Phase::Review, Char('o')) if self.visit.may_override() => {
                 self.ask_reason("Why should this be accepted in spite of the checks?");
             }
             (Phase::Comparing(comparison), Char('o')) => self.ask_reason(comparison.question()),
@@ -271,17 +312,32 @@ impl Screen for VisitScreen {
         None
     }
 
-    fn stop_sweep(&mut self, state: &mut BoothState) -> bool {
-        let is_capturing = matches!(self.phase, Phase::Capturing(_));
-        if is_capturing {
+    fn stop_lights(&mut self, state: &mut BoothState) -> bool {
+        let is_running = matches!(self.phase, Phase::Capturing(_) | Phase::Seating(Some(_)));
+        if is_running {
             state.watch(Mode::Track, false);
             self.fall_back("stopped: the lights are off, and nothing was saved");
         }
-        is_capturing
+        is_running
+    }
+
+    fn restart_countdown(&mut self) {
+        if let Phase::Seating(Some(countdown)) = &mut self.phase {
+            countdown.restart();
+        }
     }
 
     fn hear(&mut self, event: Event, state: &mut BoothState) -> Option<Route> {
         match (&mut self.phase, event) {
+            (Phase::Seating(Some(countdown)), Event::Sighted(_)) => {
+                if countdown.advance(state) {
+                    self.capture(state);
+                }
+            }
+            (Phase::Seating(Some(countdown)), Event::Lit(true)) => countdown.was_lit = true,
+            // The seat stood empty, or a device failed. Whoever sits there next was not asked.
+            (Phase::Seating(armed @ Some(Countdown { was_lit: true, .. })), Event::Lit(false))
+            | (Phase::Seating(armed), Event::Devices(Err(_))) => *armed = None,
             (Phase::Capturing(step), Event::Progress(progress)) => match progress {
                 Progress::Taking(next) => *step = next,
                 Progress::Retaking(finding) => self.remark = sentence(finding),
@@ -302,7 +358,10 @@ impl Screen for VisitScreen {
             (Phase::Capturing(_), Event::Captured(Err(Halt::Device(error)))) => {
                 self.fall_back(format!("nothing was saved, because {error}"));
             }
-            (_, Event::CannotEnroll(error)) => {
+            (phase, Event::CannotEnroll(error)) => {
+                if let Phase::Seating(armed) = phase {
+                    *armed = None;
+                }
                 self.remark = format!("This cannot be saved: {error}")
             }
             (Phase::Saving { is_waiting }, Event::SaveWaiting) => *is_waiting = true,
@@ -330,7 +389,7 @@ impl Screen for VisitScreen {
     }
 
     fn is_at_the_dome(&self) -> bool {
-        self.dialog.is_none() && matches!(self.phase, Phase::Seating | Phase::Review)
+        self.dialog.is_none() && matches!(self.phase, Phase::Seating(_) | Phase::Review)
     }
 
     fn has_applicant(&self) -> bool {

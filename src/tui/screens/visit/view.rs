@@ -34,7 +34,7 @@ impl VisitScreen {
     ) {
         let lines = self.status(state);
         let status = match &self.phase {
-            Phase::Seating => {
+            Phase::Seating(_) => {
                 let beside = live::beside(frame, area, painter, state);
                 self.above_the_dome(frame, beside, state)
             }
@@ -118,7 +118,7 @@ impl VisitScreen {
 
     fn draw_status(&self, frame: &mut Frame, area: Rect, lines: Vec<Line>, state: &BoothState) {
         let title = match self.phase {
-            Phase::Seating => self.title(),
+            Phase::Seating(_) => self.title(),
             Phase::Capturing(_) => "Capture".into(),
             _ => "Review".into(),
         };
@@ -142,13 +142,19 @@ impl VisitScreen {
             _ => Vec::new(),
         };
         let (style, label, advice) = self.headline(faults.is_empty(), state);
+        let label = match &self.phase {
+            Phase::Seating(Some(countdown)) => (countdown.seconds_left())
+                .map_or(label.into(), |left| format!("{label}: STARTS IN {left}")),
+            _ => label.to_owned(),
+        };
         let mut lines = vec![Line::from_iter([
             Span::styled(format!(" {label} "), badge(style)),
             Span::raw(format!(" {advice}")),
         ])];
         lines.extend((!self.remark.is_empty()).then(|| Line::styled(self.remark.clone(), CAUTION)));
         lines.extend(faults);
-        if matches!(self.phase, Phase::Seating | Phase::Review) && self.visit.may_use_steady_light()
+        if matches!(self.phase, Phase::Seating(None) | Phase::Review)
+            && self.visit.may_use_steady_light()
         {
             lines.push(Line::raw(
                 "Press l for one picture, under the steady light.",
@@ -161,21 +167,22 @@ impl VisitScreen {
     fn headline(&self, is_flawless: bool, state: &BoothState) -> (Style, &'static str, &'static str) {
         match self.phase {
             _ if self.dialog.is_some() => (CAUTION, "DISCARD?", "This capture will be lost."),
-            Phase::Seating | Phase::Review if self.visit.may_override() =>
+            Phase::Seating(None) | Phase::Review if self.visit.may_override() =>
                 (BAD, "REFUSED AGAIN", "Enter tries again, o overrides."),
-            Phase::Seating if state.options.no_dome => (ACCENT, "SEATING",
-                "Looking at the lens, in even light. There is no dome, so Enter takes one \
-                 picture, which is not checked for a print."),
-            Phase::Seating if self.visit.no_flash => (ACCENT, "SEATING",
-                "Face in the oval, looking at the lens. Enter takes one picture, with no flashes."),
-            Phase::Seating => (ACCENT, "SEATING",
-                "Face in the oval, looking at the lens. Say that the lights will flash, and press Enter."),
+            Phase::Seating(None) => (ACCENT, "SEATING",
+                "Nothing starts until you press Enter, or a to start when they sit still."),
+            Phase::Seating(_) if state.options.no_dome => (ACCENT, "SEATING",
+                "Looking at the lens, in even light. One picture is taken when they are still."),
+            Phase::Seating(_) if self.visit.no_flash => (ACCENT, "SEATING",
+                "Face in the oval, looking at the lens. One picture is taken when they are still, with no flashes."),
+            Phase::Seating(_) => (ACCENT, "SEATING",
+                "Face in the oval, looking at the lens. Say that the lights will flash when they are still."),
             Phase::Capturing(_) => (ACCENT, "HOLD STILL", "Eyes open, looking at the lens."),
             Phase::Review if !self.visit.may_save() => (BAD, "REFUSED", "Enter tries again."),
             Phase::Review if is_flawless => (GOOD, "GOOD", "Every check passed. Enter saves."),
             Phase::Review => (CAUTION, "USABLE", "Enter saves it, with these notes."),
             Phase::Saving { is_waiting } if is_waiting || state.gallery.is_in_trouble() => (CAUTION, "NOT SAVED YET",
-                "The gallery is away. The capture is kept, and will be checked for duplicates and \
+                "Cannot reach the gallery. The capture is kept, and will be checked for duplicates and \
                  saved when it is back. Keep this window open."),
             Phase::Saving { .. } | Phase::Comparing(_) => (ACCENT, "SAVING", "Searching for this face."),
             Phase::IdTaken =>
