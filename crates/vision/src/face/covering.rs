@@ -23,6 +23,10 @@ const TINTED: f32 = 0.2;
 const COLORED: f32 = 0.5;
 /// The same depth against the darker of the two lips, which a mask's upper edge does not have.
 const LEAST_LIP_LINE: f32 = 0.02;
+/// Lips end at each side, where a mask's edge and pleats run on. Bare mouths measure 0.013 or more.
+const LEAST_LIP_ENDS: f32 = 0.009;
+/// As a share of the same measure of the eyes, which blur lowers as much.
+const LEAST_LIP_ENDS_TO_EYES: f32 = 0.15;
 /// The brightness of the eyes and lower lids over the cheeks'. Deep-set eyes under a high light
 /// can be darker than this, but their lower lids then are not.
 const LEAST_EYES: f32 = 0.42;
@@ -87,6 +91,22 @@ fn has_mask(chip: &Chip, gray: &Plane) -> bool {
         || tint > COLORED
         || (tint > TINTED && mouth < FAINT_MOUTH)
         || is_below_nose
+        || upright_edges(&fine, 88..102)
+            < LEAST_LIP_ENDS.min(LEAST_LIP_ENDS_TO_EYES * upright_edges(&fine, 45..59))
+}
+
+/// How much these rows change from side to side, less the shading that they all share.
+fn upright_edges(gray: &Plane, down: Range<usize>) -> f32 {
+    const ACROSS: Range<usize> = 39..73;
+    let slopes = Plane::from_fn(ACROSS.len(), down.len(), |x, y| {
+        let (x, y) = (ACROSS.start + x, down.start + y);
+        ((gray.at(x + 1, y) + 25.0) / (gray.at(x - 1, y) + 25.0)).ln()
+    });
+    let shared = |x| (0..down.len()).map(|y| slopes.at(x, y)).sum::<f32>() / down.len() as f32;
+    let shared: Vec<f32> = (0..ACROSS.len()).map(shared).collect();
+    quantile(0..ACROSS.len(), 0..down.len(), 0.8, |x, y| {
+        (slopes.at(x, y) - shared[x]).abs()
+    })
 }
 
 fn has_dark_glasses(gray: &Plane) -> bool {
@@ -120,13 +140,17 @@ mod tests {
 
     /// A generated person, with `paint` over whatever point of the face window it `covers`.
     fn covering(seed: u64, paint: [u8; 3], covers: fn(Point) -> bool) -> Option<Covering> {
+        painted(seed, |at| covers(at).then_some(paint))
+    }
+
+    fn painted(seed: u64, paint: impl Fn(Point) -> Option<[u8; 3]>) -> Option<Covering> {
         let (mut picture, pose) = (
             crate::generated::picture(seed, 0.0, 0.0).to_rgb8(),
             guide(640, 480),
         );
         for (x, y, pixel) in picture.enumerate_pixels_mut() {
-            if covers(pose.inverse().apply(Point::new(x as f32, y as f32))) {
-                pixel.0 = paint;
+            if let Some(color) = paint(pose.inverse().apply(Point::new(x as f32, y as f32))) {
+                pixel.0 = color;
             }
         }
         Covering::of(&Chip::new(&picture, &Landmarks::at(&pose)))
@@ -143,6 +167,16 @@ mod tests {
                 covering(seed, [24; 3], |at| at.y > 128.0),
                 Some(Covering::Mask)
             );
+            // Below the nose, with pleats that pass for the line of the lips.
+            let pleated = |at: Point| {
+                let shade = if at.y % 24.0 < 12.0 && at.y % 24.0 > 7.0 {
+                    0.75
+                } else {
+                    1.0
+                };
+                (at.y > 128.0).then(|| paint.map(|code| (shade * f32::from(code)) as u8))
+            };
+            assert_eq!(painted(seed, pleated), Some(Covering::Mask));
             assert_eq!(
                 covering(seed, [14; 3], |at| (22.0..78.0).contains(&at.y)),
                 Some(Covering::DarkGlasses)
