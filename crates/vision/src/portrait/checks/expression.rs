@@ -67,11 +67,12 @@ pub fn mouth_closed(face: &RgbImage, gray: &Plane) -> f32 {
     let most = |values: &[f32]| values.iter().copied().fold(f32::MIN, f32::max);
 
     // A gap is thicker than the line of the lips or their shadow. Unlike a beard, it is darker than
-    // the lip below it.
+    // the lip below it, and unlike an upper lip in shadow, it reaches below the corners.
     let brightness = down_the_middle(&|x, y| gray.at(x, y));
     let skin = gray.quantile(0.6);
-    let gaps = (line + 5..line + 9).map(|y| {
-        most(&brightness[y - 6..=y + 6]) / skin.min(most(&brightness[y..y + 22])).max(0.01)
+    let corners = corner_row(gray);
+    let gaps = (corners + 3..corners + 9).map(|y| {
+        most(&brightness[y - 7..=y + 7]) / skin.min(most(&brightness[y..y + 22])).max(0.01)
     });
     let gap = gaps.fold(1.0, f32::min);
 
@@ -96,4 +97,13 @@ pub fn mouth_closed(face: &RgbImage, gray: &Plane) -> f32 {
     teeth
         .map(|redness| TEETH_WEIGHT * redness)
         .fold(gap, f32::min)
+}
+
+/// The row of the mouth's corners: halfway from the detector's to the darkest row there.
+fn corner_row(gray: &Plane) -> usize {
+    let (middle, line) = (window::MOUTH.x as usize, window::MOUTH.y as usize);
+    let columns = (middle - 36..middle - 26).chain(middle + 26..middle + 36);
+    let light = |y: usize| columns.clone().map(|x| gray.at(x, y)).sum::<f32>();
+    let darkest = (line - 6..=line + 10).min_by(|&a, &b| light(a).total_cmp(&light(b)));
+    line.midpoint(darkest.unwrap_or(line))
 }

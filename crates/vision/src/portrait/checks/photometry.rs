@@ -9,6 +9,8 @@ use crate::picture::Plane;
 
 /// The picture's left cheek, below glasses and above a beard.
 const CHEEK: (Range<usize>, Range<usize>) = (15..55, 72..115);
+/// The first row that no lens reaches.
+const BELOW_GLASSES: usize = 92;
 /// A pixel with every band from this code up is white.
 const WHITE: u8 = 240;
 /// The CIELAB hues of skin, in degrees, with room to spare. Yellow is 90.
@@ -44,13 +46,30 @@ pub fn sharpness(gray: &Plane) -> f32 {
     let half = gray.binned(2);
     let [fine, medium, coarse] = [0.7, 1.4, 2.8].map(|sigma| half.blurred(sigma));
     // The border is left out, where hair and background come and go.
-    let detail = |sharper: &Plane, softer: &Plane| {
-        let inner = Plane::from_fn(half.width() - 16, half.height() - 16, |x, y| {
-            (sharper.at(x + 8, y + 8) - softer.at(x + 8, y + 8)).powi(2)
-        });
-        inner.mean().sqrt()
+    let below = |top: usize| {
+        let detail = |sharper: &Plane, softer: &Plane| {
+            let inner = Plane::from_fn(half.width() - 16, half.height() - top - 8, |x, y| {
+                (sharper.at(x + 8, y + top) - softer.at(x + 8, y + top)).powi(2)
+            });
+            inner.mean().sqrt()
+        };
+        detail(&fine, &medium) / detail(&medium, &coarse)
     };
-    detail(&fine, &medium) / detail(&medium, &coarse)
+    // A reflection is all coarse detail, however sharp the face behind it.
+    match has_reflection(gray) {
+        true => below(8).max(below(BELOW_GLASSES / 2)),
+        false => below(8),
+    }
+}
+
+/// Whether a good part of either eye is far brighter than the cheeks, as its white alone is not.
+fn has_reflection(gray: &Plane) -> bool {
+    let [left, right] = on_cheeks(|x, y| gray.at(x, y));
+    window::EYES.iter().any(|eye| {
+        let (x, y) = (eye.x as usize - 22, eye.y as usize - 14);
+        let around = Plane::from_fn(44, 28, |i, j| gray.at(x + i, y + j));
+        around.quantile(0.8) > 1.25 * left.max(right)
+    })
 }
 
 /// The largest share that is white of an eye, a cheek or the brow. A catchlight is about 1%.
