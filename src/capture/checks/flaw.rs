@@ -167,18 +167,31 @@ impl fmt::Display for Finding {
                 "the face is flat, like a print or a screen",
                 "the person must sit in the dome",
             ),
-            Flaw::Covered(Covering::Mask) => {
-                ("the nose and mouth are covered", "take the mask off")
-            }
-            Flaw::Covered(Covering::DarkGlasses) => {
-                ("the eyes are hidden", "take dark glasses off")
-            }
+            Flaw::Covered(Covering::Mask) => (
+                "the nose or mouth is covered",
+                "the picture must be without a mask",
+            ),
+            Flaw::Covered(Covering::DarkGlasses) => (
+                "the eyes are hidden",
+                "the picture must be without dark glasses",
+            ),
             Flaw::LightsOut => ("too many lights are dark", "run `ninelight doctor`"),
             Flaw::TooDark => (
                 "too little light for the camera",
                 "add light, open the lens, or raise the gain in rig.toml",
             ),
             Flaw::WashedOut => ("the face is washed out", "use less light or exposure"),
+            // A lone picture may be an old photo, whose sitter is not there to be told.
+            Flaw::Blurred if self.step.is_none() => {
+                ("blurred", "use a sharper picture, or check the focus")
+            }
+            Flaw::Soft if self.step.is_none() => {
+                ("a little blurred", "a sharper picture would serve better")
+            }
+            Flaw::Glare if self.step.is_none() => (
+                "glare on glasses",
+                "a picture without it would serve better",
+            ),
             Flaw::Blurred => ("blurred", "hold still, and check the focus"),
             Flaw::Moved => ("moved", "hold still"),
             Flaw::Restless => ("kept moving", "hold still, or use the steady light"),
@@ -202,7 +215,8 @@ impl fmt::Display for Finding {
                 "the brightness changed",
                 "keep the room's light steady, and automatic exposure off",
             ),
-            Flaw::Portrait(check) | Flaw::PortraitNote(check) => (check.fault(), check.remedy()),
+            Flaw::Portrait(check) => (check.fault(), check.remedy()),
+            Flaw::PortraitNote(check) => (check.fault(), check.photo_remedy()),
             Flaw::RoomLight => (
                 "the room light is strong, or a light is stuck on",
                 "shade the dome",

@@ -13,6 +13,7 @@ use image::{
 
 use super::format::Format;
 use super::{color, density, jpeg, pages, tiff};
+use crate::portrait::record::{self, RecordError};
 
 /// Above the 200 megapixels of the largest phone cameras.
 const MAX_MEGAPIXELS: u64 = 256;
@@ -46,6 +47,8 @@ pub enum PictureError {
         path: PathBuf,
         cause: Box<ImageError>,
     },
+    #[error("cannot read {path:?}: {cause}; copy or export it again")]
+    Record { path: PathBuf, cause: RecordError },
     #[error(
         "{path:?} is past the limit of {MAX_MEGAPIXELS} megapixels or {MAX_MEGABYTES} MB; scale it down"
     )]
@@ -57,21 +60,25 @@ pub enum PictureError {
 }
 
 /// Reads a picture, known by its content: turned as its EXIF says, with square pixels, in sRGB,
-/// and on white where it is transparent.
+/// and on white where it is transparent. A standard face record gives the picture that it holds.
 pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
     let bytes = read_limited(path)?;
     let path = path.to_owned();
-    let signed = Format::of(&bytes);
+    let bytes = match record::picture_in(&bytes).unwrap_or(Ok(&bytes)) {
+        Ok(picture) => picture,
+        Err(cause) => return Err(PictureError::Record { path, cause }),
+    };
+    let signed = Format::of(bytes);
     // TGA alone has no signature, so it is what remains to try.
     let decoded = match signed.unwrap_or(Format::Image(ImageFormat::Tga)) {
         _ if bytes.starts_with(b"%PDF-") => return Err(PictureError::Pdf { path }),
-        format if pages::are_several(&bytes, format) => {
+        format if pages::are_several(bytes, format) => {
             return Err(PictureError::SeveralPages { path });
         }
         Format::Unread(format) => return Err(PictureError::UnreadFormat { path, format }),
-        Format::Jpeg2000 => decode_jpeg_2000(&bytes),
-        Format::Image(ImageFormat::Tiff) => decode(&pages::page_first(&bytes), ImageFormat::Tiff),
-        Format::Image(format) => decode(&bytes, format),
+        Format::Jpeg2000 => decode_jpeg_2000(bytes),
+        Format::Image(ImageFormat::Tiff) => decode(&pages::page_first(bytes), ImageFormat::Tiff),
+        Format::Image(format) => decode(bytes, format),
     };
     decoded.map_err(|error| match error {
         _ if signed.is_none() => PictureError::NotAPicture { path },

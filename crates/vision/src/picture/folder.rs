@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::PictureError;
 use super::format::Format;
+use crate::portrait::record;
 
 /// What file managers leave beside photos, in lower case.
 const SYSTEM_FILES: [&str; 10] = [
@@ -75,6 +76,6 @@ fn looks_like_a_picture(path: &Path) -> bool {
     has_picture_ending(path) || {
         let mut start = Vec::new();
         let read = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
-        read.is_ok() && Format::of(&start).is_some()
+        read.is_ok() && (Format::of(&start).is_some() || record::picture_in(&start).is_some())
     }
 }

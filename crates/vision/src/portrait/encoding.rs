@@ -6,9 +6,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
-use image::{RgbImage, imageops};
+use image::{ImageResult, RgbImage, imageops};
 
 use super::{framing, iso_record};
+use crate::face::portrait_frame;
 use crate::portrait::Portrait;
 
 const PRINTED_HEIGHT_MM: f32 = 45.0;
@@ -43,6 +44,14 @@ pub struct Size {
     height: u32,
 }
 
+impl Size {
+    /// The 35:45 size of about this height, unless that is too small.
+    pub(super) fn upright(rows: f32) -> Option<Self> {
+        let (width, height) = ((rows * portrait_frame::ASPECT).round() as u32, rows as u32);
+        SIDES.contains(&width).then_some(Self { width, height })
+    }
+}
+
 impl FromStr for Size {
     type Err = String;
 
@@ -69,13 +78,7 @@ impl FromStr for Size {
 /// Scales to the new height, and trims or fills the sides. It never stretches the face.
 pub fn resized(portrait: &Portrait, Size { width, height }: Size) -> Portrait {
     let scale = height as f32 / portrait.image.height() as f32;
-    let columns = (portrait.image.width() as f32 * scale).round() as u32;
-    // Print sizes are 35:45 only to the nearest pixel.
-    let columns = if columns.abs_diff(width) <= 2 {
-        width
-    } else {
-        columns
-    };
+    let columns = framing::scaled_width(&portrait.image, width, height);
     let scaled = imageops::resize(&portrait.image, columns, height, imageops::CatmullRom);
     let mut image = RgbImage::from_pixel(width, height, framing::fill_beside(&scaled));
     imageops::replace(
@@ -95,29 +98,37 @@ pub fn dots_an_inch(image: &RgbImage) -> u16 {
     (image.height() as f32 * 25.4 / PRINTED_HEIGHT_MM).round() as u16
 }
 
-/// Each format carries the print resolution.
-pub fn encode(image: &RgbImage, format: Format) -> io::Result<Vec<u8>> {
+/// It carries the print resolution.
+pub(super) fn jpeg(image: &RgbImage, quality: u8) -> ImageResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    match format {
-        Format::Jpeg => {
-            let mut jpeg = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
-            jpeg.set_pixel_density(PixelDensity::dpi(dots_an_inch(image)));
-            image.write_with_encoder(jpeg).map_err(io::Error::other)?;
-        }
-        Format::Png => {
-            let dots_a_meter = (f32::from(dots_an_inch(image)) / 0.0254).round() as u32;
-            let mut png = png::Encoder::new(&mut bytes, image.width(), image.height());
-            png.set_color(png::ColorType::Rgb);
-            png.set_pixel_dims(Some(png::PixelDimensions {
-                xppu: dots_a_meter,
-                yppu: dots_a_meter,
-                unit: png::Unit::Meter,
-            }));
-            png.write_header()?.write_image_data(image)?;
-        }
-        Format::IsoRecord => {
-            return iso_record::wrap(&encode(image, Format::Jpeg)?, image.dimensions());
-        }
-    }
+    let mut jpeg = JpegEncoder::new_with_quality(&mut bytes, quality);
+    jpeg.set_pixel_density(PixelDensity::dpi(dots_an_inch(image)));
+    image.write_with_encoder(jpeg)?;
     Ok(bytes)
+}
+
+/// It carries the print resolution.
+pub(super) fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    let dots_a_meter = (f32::from(dots_an_inch(image)) / 0.0254).round() as u32;
+    let mut bytes = Vec::new();
+    let mut png = png::Encoder::new(&mut bytes, image.width(), image.height());
+    png.set_color(png::ColorType::Rgb);
+    png.set_pixel_dims(Some(png::PixelDimensions {
+        xppu: dots_a_meter,
+        yppu: dots_a_meter,
+        unit: png::Unit::Meter,
+    }));
+    (png.write_header()
+        .and_then(|mut png| png.write_image_data(image)))
+    .map_err(io::Error::from)?;
+    Ok(bytes)
+}
+
+/// At the best quality. A record is of the Basic type.
+pub fn encode(image: &RgbImage, format: Format) -> io::Result<Vec<u8>> {
+    match format {
+        Format::Jpeg => jpeg(image, JPEG_QUALITY).map_err(io::Error::other),
+        Format::Png => png(image).map_err(io::Error::other),
+        Format::IsoRecord => iso_record::wrap(&encode(image, Format::Jpeg)?, image.dimensions()),
+    }
 }

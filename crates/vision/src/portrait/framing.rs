@@ -1,5 +1,7 @@
 //! Cutting a 35x45 portrait out of a picture.
 
+use std::ops::Range;
+
 use image::{Rgb, RgbImage, imageops};
 
 use crate::face::portrait_frame::{self, TIGHTEST_HEIGHT, USUAL_HEIGHT};
@@ -92,7 +94,7 @@ pub(super) fn fill_beside(image: &RgbImage) -> Rgb<u8> {
 }
 
 /// For each row of a portrait, the columns that are not fill.
-pub(super) fn real_columns(image: &RgbImage) -> Vec<std::ops::Range<u32>> {
+pub(super) fn real_columns(image: &RgbImage) -> Vec<Range<u32>> {
     // A photo's own pixels have the mark now and then, but not in a run.
     const LEAST_RUN: usize = 4;
     let run = |pixels: &mut dyn Iterator<Item = &Rgb<u8>>| {
@@ -109,6 +111,29 @@ pub(super) fn real_columns(image: &RgbImage) -> Vec<std::ops::Range<u32>> {
         start..start.max(image.width() - run(&mut row.rev()))
     };
     image.rows().map(real).collect()
+}
+
+/// A portrait's width at the height of a new size, before its sides are trimmed or filled.
+pub(super) fn scaled_width(image: &RgbImage, width: u32, height: u32) -> u32 {
+    let columns = (image.width() as f32 * height as f32 / image.height() as f32).round() as u32;
+    // Print sizes are 35:45 only to the nearest pixel.
+    if columns.abs_diff(width) <= 2 {
+        width
+    } else {
+        columns
+    }
+}
+
+/// [`real_columns`] of the portrait at a new size. Resizing and JPEG both wipe the fill's mark.
+pub(super) fn real_columns_resized(image: &RgbImage, width: u32, height: u32) -> Vec<Range<u32>> {
+    let (real, columns) = (real_columns(image), scaled_width(image, width, height));
+    let left = (i64::from(width) - i64::from(columns)) / 2;
+    let moved = |x: u32| {
+        let scaled = (x * columns + image.width() / 2) / image.width();
+        (left + i64::from(scaled)).clamp(0, width.into()) as u32
+    };
+    let rows = (0..height).map(|y| &real[((2 * y + 1) * image.height() / (2 * height)) as usize]);
+    rows.map(|row| moved(row.start)..moved(row.end)).collect()
 }
 
 /// The face window in color, at half size.

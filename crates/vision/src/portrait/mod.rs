@@ -2,14 +2,17 @@
 
 mod checks;
 pub mod encoding;
+mod file;
 mod framing;
 mod iso_record;
 mod lighting;
+pub mod record;
 #[cfg(test)]
 mod tests;
 
-pub use checks::{Assessment, Check, assess, sharpness};
-pub use encoding::Size;
+pub use checks::{Assessment, Check, CheckResult, assess, sharpness};
+pub use encoding::{Format, Size};
+pub use file::{FileError, FileOptions, PortraitFile};
 pub use framing::{of_face, of_head, pose_in, thumbnail};
 pub use lighting::evenest_mix;
 

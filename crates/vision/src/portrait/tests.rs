@@ -9,7 +9,7 @@ use crate::generated::{Glasses, Head};
 use crate::picture::Warp;
 
 /// A well-exposed 640x480 frame of a head at `off` from the guide, before a light backdrop.
-fn frame(head: Head, light: Direction, off: Warp) -> RgbImage {
+pub(super) fn frame(head: Head, light: Direction, off: Warp) -> RgbImage {
     let bust = head.bust(1.0);
     let to_bust = bust.seen_at(&guide(640, 480).after(&off));
     let bands = bust.lit(light).map(|band| band.warped(&to_bust, 640, 480));

@@ -27,9 +27,27 @@ struct Entry {
     unit: &'static str,
     fault: &'static str,
     remedy: &'static str,
+    photo_remedy: &'static str,
 }
 
 impl Check {
+    pub const ALL: [Self; 14] = [
+        Self::Framing,
+        Self::HeadSize,
+        Self::HeadPosition,
+        Self::EyeDistance,
+        Self::Pose,
+        Self::EyesOpen,
+        Self::MouthClosed,
+        Self::EvenLight,
+        Self::Exposure,
+        Self::Focus,
+        Self::Glare,
+        Self::Color,
+        Self::BackgroundLight,
+        Self::BackgroundPlain,
+    ];
+
     /// Its name in JSON.
     pub fn name(self) -> &'static str {
         self.entry().name
@@ -53,8 +71,20 @@ impl Check {
         self.entry().fault
     }
 
+    /// For someone who is in the seat.
     pub fn remedy(self) -> &'static str {
         self.entry().remedy
+    }
+
+    /// For a picture from a file, which cannot be taken again.
+    pub fn photo_remedy(self) -> &'static str {
+        self.entry().photo_remedy
+    }
+
+    /// Whether it concerns where the head lies in the picture, and how large.
+    pub fn is_geometry(self) -> bool {
+        use Check::*;
+        matches!(self, Framing | HeadSize | HeadPosition | EyeDistance | Pose)
     }
 
     fn entry(self) -> Entry {
@@ -64,8 +94,9 @@ impl Check {
                 label: "whole head",
                 limits: 0.0..=3.0,
                 unit: "%",
-                fault: "the picture is cut too tight around the head, so the portrait has a filled edge",
+                fault: "the picture is cut too tight around the head for its frame, so it has a filled edge",
                 remedy: "leave more room around the head",
+                photo_remedy: "use the uncropped photo, or scan more of it",
             },
             Self::HeadSize => Entry {
                 name: "head_size",
@@ -74,6 +105,7 @@ impl Check {
                 unit: "%",
                 fault: "the head is cut off, or the wrong size",
                 remedy: "show the whole head, from crown to chin",
+                photo_remedy: "use a photo of the whole head, from crown to chin",
             },
             Self::HeadPosition => Entry {
                 name: "head_position",
@@ -82,6 +114,7 @@ impl Check {
                 unit: "%",
                 fault: "the eyes are too high or too low in the portrait",
                 remedy: "bring the face to the middle",
+                photo_remedy: "use a photo with room above the head and below the chin",
             },
             Self::EyeDistance => Entry {
                 name: "eye_distance",
@@ -90,6 +123,7 @@ impl Check {
                 unit: " px",
                 fault: "too few pixels lie between the eyes",
                 remedy: "come closer, or use a sharper camera or scan",
+                photo_remedy: "use the original photo, or scan it at a higher resolution",
             },
             Self::Pose => Entry {
                 name: "pose",
@@ -98,6 +132,7 @@ impl Check {
                 unit: "°",
                 fault: "the head is turned",
                 remedy: "face the camera squarely",
+                photo_remedy: "use a photo taken from the front",
             },
             Self::EyesOpen => Entry {
                 name: "eyes_open",
@@ -106,6 +141,7 @@ impl Check {
                 unit: "",
                 fault: "an eye is closed or hidden",
                 remedy: "open both eyes, and look at the camera",
+                photo_remedy: "use a photo with both eyes open",
             },
             Self::MouthClosed => Entry {
                 name: "mouth_closed",
@@ -114,6 +150,7 @@ impl Check {
                 unit: "",
                 fault: "the mouth is open",
                 remedy: "close the lips",
+                photo_remedy: "use a photo with the lips closed",
             },
             Self::EvenLight => Entry {
                 name: "even_light",
@@ -122,6 +159,7 @@ impl Check {
                 unit: "%",
                 fault: "one side of the face is in shadow",
                 remedy: "light both sides alike; in the dome, run `ninelight doctor`",
+                photo_remedy: "use an evenly lit photo",
             },
             Self::Exposure => Entry {
                 name: "exposure",
@@ -130,6 +168,7 @@ impl Check {
                 unit: "%",
                 fault: "the face is too dark or too bright",
                 remedy: "change the light or the exposure",
+                photo_remedy: "use a better exposed photo, or scan it again",
             },
             Self::Focus => Entry {
                 name: "focus",
@@ -138,6 +177,7 @@ impl Check {
                 unit: "",
                 fault: "the portrait is not sharp",
                 remedy: "hold still, and check the focus",
+                photo_remedy: "use a sharper photo",
             },
             Self::Glare => Entry {
                 name: "glare",
@@ -146,6 +186,7 @@ impl Check {
                 unit: "%",
                 fault: "there is glare on the face",
                 remedy: "tilt glasses down or take them off, and blot shiny skin",
+                photo_remedy: "use a photo without glare",
             },
             Self::Color => Entry {
                 name: "color",
@@ -154,6 +195,7 @@ impl Check {
                 unit: "",
                 fault: "the skin's color is missing or unnatural",
                 remedy: "use a color camera, and set its white balance",
+                photo_remedy: "use a color photo, or scan it in color",
             },
             Self::BackgroundLight => Entry {
                 name: "background_light",
@@ -162,6 +204,7 @@ impl Check {
                 unit: "%",
                 fault: "the background is dark",
                 remedy: "use a light backdrop, and light it",
+                photo_remedy: "use a photo with a light background",
             },
             Self::BackgroundPlain => Entry {
                 name: "background_plain",
@@ -170,6 +213,7 @@ impl Check {
                 unit: "%",
                 fault: "the background is not plain",
                 remedy: "use a plain backdrop, with no shadow on it",
+                photo_remedy: "use a photo with a plain background",
             },
         }
     }

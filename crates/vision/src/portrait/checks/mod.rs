@@ -7,11 +7,13 @@ mod check;
 mod expression;
 mod photometry;
 
+use std::ops::Range;
+
 use serde::ser::SerializeStruct;
 
 use super::framing::{self, pose_in};
 use crate::face::{Face, Finder, Landmarks, window};
-use crate::picture::{Plane, Warp};
+use crate::picture::{Plane, Point, Warp};
 use crate::portrait::Portrait;
 
 pub use check::Check;
@@ -30,6 +32,8 @@ pub struct CheckResult {
     /// A whole number, in the check's unit.
     pub value: f32,
     pub passed: bool,
+    /// For a sitter, or for an old photo.
+    pub remedy: &'static str,
 }
 
 impl CheckResult {
@@ -45,7 +49,7 @@ impl serde::Serialize for CheckResult {
         fields.serialize_field("check", self.check.name())?;
         fields.serialize_field("passed", &self.passed)?;
         fields.serialize_field("value", &(self.value as i32))?;
-        fields.serialize_field("remedy", &(!self.passed).then(|| self.check.remedy()))?;
+        fields.serialize_field("remedy", &(!self.passed).then_some(self.remedy))?;
         fields.end()
     }
 }
@@ -59,10 +63,51 @@ impl Assessment {
     pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
         self.checks.iter().filter(|one| !one.passed)
     }
+
+    /// The same, with remedies for a portrait that came from a file.
+    pub fn of_photo(mut self) -> Self {
+        for one in &mut self.checks {
+            one.remedy = one.check.photo_remedy();
+        }
+        self
+    }
 }
 
 /// What cannot be measured is left out: the pose with no detector, and a background out of view.
 pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
+    measure(portrait, &framing::real_columns(&portrait.image), finder).0
+}
+
+/// The checks of a resized or compressed copy, and the centers of its eyes. `real` has each row's
+/// columns that are not fill.
+///
+/// No encoding turns a head or opens a mouth, so those verdicts are the original's. Someone who
+/// passed narrowly at the booth then does not fail at the printer.
+pub(super) fn assess_copy(
+    original: &Portrait,
+    copy: &Portrait,
+    real: &[Range<u32>],
+    finder: &Finder,
+) -> (Assessment, [Point; 2]) {
+    let (mut assessment, eyes) = measure(copy, real, finder);
+    if copy != original {
+        for before in assess(original, finder).checks {
+            let same = |after: &&mut CheckResult| after.check == before.check;
+            let Some(after) = assessment.checks.iter_mut().find(same) else {
+                continue;
+            };
+            match before.check {
+                Check::Pose | Check::EyesOpen | Check::MouthClosed => *after = before,
+                // Enlarging adds no detail.
+                Check::EyeDistance if before.value < after.value => *after = before,
+                _ => {}
+            }
+        }
+    }
+    (assessment, eyes)
+}
+
+fn measure(portrait: &Portrait, real: &[Range<u32>], finder: &Finder) -> (Assessment, [Point; 2]) {
     let Portrait {
         image,
         eye_distance,
@@ -75,11 +120,10 @@ pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
     let pose = seen.map_or(framed, |landmarks| landmarks.pose());
     let face = framing::resampled(image, &pose, window::WIDTH as u32, window::HEIGHT as u32);
     let gray = Face::at(pose).crop(&light);
-    let real = framing::real_columns(image);
     let rows = image.height() as f32;
     let real_share =
         real.iter().map(|row| row.len()).sum::<usize>() as f32 / (rows * image.width() as f32);
-    let (lightness, unevenness) = background::measure(image, &real).unzip();
+    let (lightness, unevenness) = background::measure(image, real).unzip();
 
     let percent = |check, share: f32| (check, Some(100.0 * share));
     let values = [
@@ -113,11 +157,12 @@ pub fn assess(portrait: &Portrait, finder: &Finder) -> Assessment {
             check,
             value,
             passed,
+            remedy: check.remedy(),
         })
     });
-    Assessment {
-        checks: measured.collect(),
-    }
+    let checks = measured.collect();
+    let eyes = seen.unwrap_or_else(|| Landmarks::at(&framed)).eyes;
+    (Assessment { checks }, eyes)
 }
 
 fn eye_level(pose: &Warp) -> f32 {
