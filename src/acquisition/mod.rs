@@ -269,6 +269,11 @@ impl Acquisition {
         Ok(kept)
     }
 
+    /// False in the replay of a capture that took no other exposure at this point.
+    pub fn can_expose(&self) -> bool {
+        self.player.as_ref().is_none_or(Player::has_exposure_next)
+    }
+
     /// The exposure that this frame was taken at, unless it or the lights were still changing.
     pub fn exposure_of(&self, shot: &Shot) -> Option<Duration> {
         (self.exposure).filter(|_| shot.arrived >= self.changed + self.margin)

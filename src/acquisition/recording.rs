@@ -176,6 +176,10 @@ impl Player {
         }
     }
 
+    pub fn has_exposure_next(&self) -> bool {
+        matches!(self.answers.front(), Some(Answer::Exposure(_)))
+    }
+
     pub fn exposure(&mut self) -> Result<Duration, CameraError> {
         match self.answers.pop_front() {
             Some(Answer::Exposure(kept)) => Ok(kept),

@@ -10,7 +10,8 @@ use crate::capture::checks::{Flaw, Irises, Step};
 use crate::capture::frame_set::Take;
 use crate::capture::judged::Capture;
 use crate::capture::metering;
-use crate::capture::metering::Reading;
+use crate::capture::metering::backdrop::{balance, usual_limit};
+use crate::capture::metering::{Reading, Sample};
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
 use vision::face::{Face, align};
@@ -35,10 +36,17 @@ impl Sweep {
         mix.extend(backdrop);
         acquisition.light(&mix).await?;
         report(Progress::Taking(Step::Portrait));
-        acquisition
-            .expose(metering::usable(acquisition, &self.setup.rig, exposure))
-            .await?;
-        self.portrait = Some(acquisition.settled().await?);
+        let (rig, pose) = (&self.setup.rig, &self.frames.face.pose);
+        let for_face = metering::usable(acquisition, rig, exposure);
+        let first = backdrop.map_or(for_face, |_| for_face.min(usual_limit(rig)));
+        let mut sample = Sample {
+            exposure: acquisition.expose(first).await?,
+            shot: acquisition.settled().await?,
+        };
+        if backdrop.is_some() {
+            sample = balance(acquisition, rig, pose, for_face, sample).await?;
+        }
+        self.portrait = Some(sample.shot);
         Ok(())
     }
 
@@ -102,6 +110,9 @@ impl Sweep {
                 return capture;
             }
             let (open, crop) = (frames.face.crop(key), face.crop(&lit));
+            // The portrait has an exposure of its own, and a dim eye would pass for one in shadow.
+            let gain = checks::level(&open) / checks::level(&crop).max(1e-4);
+            let crop = crop.map(|light| gain * light);
             let framed = portrait::of_head(&shot.pixels, &face.pose);
             let assessment = portrait::assess(&framed, setup.matcher.finder());
             let mut flaws = frames.source.portrait_flaws(&assessment);

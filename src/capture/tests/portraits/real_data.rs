@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::capture::{Photo, Purpose};
 use vision::face::Detector;
 use vision::face::Finder;
-use vision::picture;
-use vision::portrait::{Check, assess, of_head};
+use vision::picture::{self, Plane};
+use vision::portrait::{Check, assess, evenest_mix, of_head};
 
 pub fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -67,7 +67,10 @@ fn closed_eyes_open_mouths_and_side_light_fail_their_own_checks() {
         ("rightlight", Check::EvenLight, 7..=7),
         ("normal", Check::EyesOpen, 0..=0),
         ("glasses", Check::EyesOpen, 0..=0),
-        ("normal", Check::MouthClosed, 0..=2),
+        ("normal", Check::MouthClosed, 0..=0),
+        ("noglasses", Check::MouthClosed, 0..=0),
+        ("glasses", Check::MouthClosed, 0..=0),
+        ("centerlight", Check::MouthClosed, 0..=0),
         ("normal", Check::EvenLight, 0..=0),
     ];
     for (shot, check, counts) in expected {
@@ -101,4 +104,51 @@ fn a_head_turned_by_24_degrees_fails_and_a_frontal_one_passes() {
         }
     }
     assert_eq!(judged, 11);
+}
+
+/// In percent: the darker cheek over the brighter, the darker eye over the face, and the spread of
+/// light over the face.
+fn lighting(face: &Plane) -> [f32; 3] {
+    let mean = |left: usize, top: usize, width, height| {
+        Plane::from_fn(width, height, |x, y| face.at(left + x, top + y)).mean()
+    };
+    let cheeks = [15, 113].map(|left| mean(left, 72, 40, 43));
+    let eyes = [13, 111].map(|left| mean(left, 33, 44, 28));
+    let level = face.mean();
+    let spread = face.binned(12).map(|light| (light / level - 1.0).powi(2));
+    let even = cheeks[0].min(cheeks[1]) / cheeks[0].max(cheeks[1]);
+    [even, eyes[0].min(eyes[1]) / level, spread.mean().sqrt()].map(|share| 100.0 * share)
+}
+
+/// These weights were tuned on the first 14 people.
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_chosen_lights_are_as_even_as_the_frontal_one_and_reach_the_eyes_without_it() {
+    let lights = crate::rig::Rig::built_in().directions();
+    let people = vision::yale_b::Person::read_all(&data("yale-b")).unwrap();
+    let mut means = [[0.0; 3]; 3];
+    for person in &people[14..] {
+        let flashes = person.nearest(&lights).into_iter();
+        let lit = Vec::from_iter(flashes.map(|flash| ((), flash.picture().unwrap())));
+        let faces = [&lit[..1], &lit, &lit[1..]].map(|lit| evenest_mix(lit, 3).unwrap().1);
+        for (mean, face) in means.iter_mut().zip(&faces) {
+            let measures = mean.iter_mut().zip(lighting(face));
+            measures.for_each(|(mean, value)| *mean += value / 14.0);
+        }
+    }
+    let [frontal, chosen, without] = means;
+    eprintln!(
+        "cheeks, eyes and spread: frontal {frontal:.0?}, chosen {chosen:.0?}, without the frontal {without:.0?}"
+    );
+    assert!(
+        chosen[0] > frontal[0] - 1.0 && chosen[1] > frontal[1] - 3.0 && chosen[2] <= frontal[2]
+    );
+    assert!(without[0] > 80.0 && without[1] > 0.6 * frontal[1]);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn icaos_sample_record_holds_a_picture() {
+    let photo = picture::open(&data("iso/dg2-all-fields.dat")).unwrap();
+    assert_eq!((photo.width(), photo.height()), (413, 531));
 }

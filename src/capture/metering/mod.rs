@@ -1,5 +1,7 @@
 //! Exposing for this person's face, and proving from the pixels that the camera obeyed.
 
+pub mod backdrop;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -73,8 +75,24 @@ pub async fn meter(
     lights: &[Channel],
     face: Option<Face>,
 ) -> Result<Metered, DeviceError> {
-    let rig = &setup.rig;
     acquisition.light(lights).await?;
+    let mut metered = meter_face(acquisition, setup, face).await?;
+    let has_backdrop = (setup.rig.backdrop).is_some_and(|panel| lights.contains(&panel.channel));
+    if let (Ok(face), true) = (metered.face, has_backdrop && !metered.ignored) {
+        let (exposure, shot) = (metered.exposure, metered.shot);
+        let first = Sample { exposure, shot };
+        let last = backdrop::balance(acquisition, &setup.rig, &face.pose, exposure, first).await?;
+        (metered.exposure, metered.shot) = (last.exposure, last.shot);
+    }
+    Ok(metered)
+}
+
+async fn meter_face(
+    acquisition: &mut Acquisition,
+    setup: &Arc<Setup>,
+    face: Option<Face>,
+) -> Result<Metered, DeviceError> {
+    let rig = &setup.rig;
     // Starting low keeps the first reading clear of clipping, so one step usually suffices.
     let first = rig.camera.exposure().min(rig.camera.flicker_period()) / 2;
     let mut meter = Meter {
@@ -111,9 +129,9 @@ pub async fn meter(
 }
 
 /// A settled frame, and the exposure that the camera says it had.
-struct Sample {
-    exposure: Duration,
-    shot: Shot,
+pub struct Sample {
+    pub exposure: Duration,
+    pub shot: Shot,
 }
 
 struct Meter<'a> {
