@@ -11,12 +11,12 @@ use vision::yale_b;
 
 pub struct Dataset {
     pub name: &'static str,
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<PersonPictures>,
     /// Whether the pictures are face crops already.
     pub cropped: bool,
 }
 
-pub struct Subject {
+pub struct PersonPictures {
     pub name: String,
     pub enrollment: Vec<PathBuf>,
     /// Each with the group that it is reported in.
@@ -96,6 +96,18 @@ impl Dataset {
         }
     }
 
+    /// Keeps at most so many of each person's probes, evenly spread.
+    pub fn thin(&mut self, most: usize) {
+        for (nth, subject) in self.subjects.iter_mut().enumerate() {
+            let step = subject.probes.len().div_ceil(most).max(1);
+            subject.probes = (subject.probes.drain(..).skip(nth % step).step_by(step)).collect();
+        }
+    }
+
+    pub fn probes(&self) -> usize {
+        self.subjects.iter().map(|one| one.probes.len()).sum()
+    }
+
     /// Keeps those whose names end in a number in the range, as `yaleB07` ends in 7.
     pub fn keep(&mut self, numbers: &RangeInclusive<u32>) {
         self.subjects.retain(|subject| {
@@ -111,7 +123,7 @@ fn load(path: &Path) -> Result<Plane, ResearchError> {
     Ok(Plane::from_image(&picture::open(path)?))
 }
 
-fn yale_b_subject(person: &yale_b::Person, lights: &[Direction]) -> Subject {
+fn yale_b_subject(person: &yale_b::Person, lights: &[Direction]) -> PersonPictures {
     let enrollment: Vec<PathBuf> = person
         .nearest(lights)
         .iter()
@@ -124,7 +136,7 @@ fn yale_b_subject(person: &yale_b::Person, lights: &[Direction]) -> Subject {
     let probes = others
         .map(|flash| (flash.path.clone(), format!("subset {}", flash.subset())))
         .collect();
-    Subject {
+    PersonPictures {
         name: person.name.clone(),
         enrollment,
         probes,
@@ -162,7 +174,7 @@ fn subject(
     name: &str,
     pictures: &[PathBuf],
     group: fn(&Path) -> String,
-) -> Result<Subject, ResearchError> {
+) -> Result<PersonPictures, ResearchError> {
     let (mut seen, mut probes) = (Vec::new(), Vec::new());
     for path in &pictures[1..] {
         if seen.is_empty() {
@@ -174,7 +186,7 @@ fn subject(
             probes.push((path.clone(), group(path)));
         }
     }
-    Ok(Subject {
+    Ok(PersonPictures {
         name: name.to_owned(),
         enrollment: pictures[..1].to_vec(),
         probes,

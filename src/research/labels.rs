@@ -1,12 +1,49 @@
 //! A table of people's sex, age and the like, to break error rates down by.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::path::Path;
 
-use super::{Dataset, ResearchError, Tally, Trial};
+use serde::Serialize;
+
+use super::tally::impostors_verified;
+use super::{Dataset, Rate, ResearchError, Tally, Trial};
 
 /// Each person's labels, such as `gender: female`. Numbers are grouped in tens.
 pub struct Labels(HashMap<String, Vec<String>>);
+
+/// The figures of the probes of the people with one label.
+#[derive(Serialize)]
+pub struct GroupTally {
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Against the records of people with the same label, whom an impostor would choose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impostors_verified_within: Option<Rate>,
+}
+
+impl fmt::Display for GroupTally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rules = self.tally.at_enrollment.as_ref();
+        let rows = [
+            ("not matched", Some(self.tally.enrolled_not_matched)),
+            ("strangers matched", Some(self.tally.strangers_matched)),
+            ("renewals refused", rules.map(|one| one.renewals_refused)),
+            (
+                "impostors verified",
+                rules.map(|one| one.impostors_verified),
+            ),
+            (
+                "impostors verified, within the group",
+                self.impostors_verified_within,
+            ),
+        ];
+        let mut known = rows
+            .into_iter()
+            .filter_map(|(name, rate)| Some((name, rate?)));
+        known.try_for_each(|(name, rate)| writeln!(f, "    {name:<46}{rate}"))
+    }
+}
 
 impl Labels {
     /// Reads a CSV file with a header, whose first column names each person's folder.
@@ -41,22 +78,36 @@ impl Labels {
             .any(|subject| self.0.contains_key(&subject.name))
     }
 
-    /// The tally of the probes of the people with each label.
-    pub fn tallies(&self, dataset: &Dataset, trials: &[Trial]) -> BTreeMap<String, Tally> {
-        let mut groups: BTreeMap<&String, Vec<Trial>> = BTreeMap::new();
+    fn of(&self, dataset: &Dataset, person: usize) -> &[String] {
+        (self.0.get(&dataset.subjects[person].name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The trials of the people with each label.
+    pub fn groups(&self, dataset: &Dataset, trials: &[Trial]) -> BTreeMap<String, Vec<Trial>> {
+        let mut groups: BTreeMap<String, Vec<Trial>> = BTreeMap::new();
         for trial in trials {
-            for label in self
-                .0
-                .get(&dataset.subjects[trial.person].name)
-                .into_iter()
-                .flatten()
-            {
-                groups.entry(label).or_default().push(trial.clone());
+            for label in self.of(dataset, trial.person) {
+                groups.entry(label.clone()).or_default().push(trial.clone());
             }
         }
         groups
+    }
+
+    pub fn tallies(&self, dataset: &Dataset, trials: &[Trial]) -> BTreeMap<String, GroupTally> {
+        let tally = |(label, trials): (String, Vec<Trial>)| {
+            let tally = Tally::new(&trials);
+            let has_it = |other| self.of(dataset, other).contains(&label);
+            let within =
+                (tally.at_enrollment.as_ref()).map(|_| impostors_verified(&trials, has_it));
+            let group = GroupTally {
+                tally,
+                impostors_verified_within: within,
+            };
+            (label, group)
+        };
+        self.groups(dataset, trials)
             .into_iter()
-            .map(|(label, trials)| (label.clone(), Tally::new(&trials)))
+            .map(tally)
             .collect()
     }
 }

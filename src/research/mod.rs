@@ -2,22 +2,28 @@
 
 pub mod bench;
 mod dataset;
+mod experiment;
 mod labels;
 mod method;
 mod movement;
 pub mod papers;
 pub mod plot;
+mod rate;
 mod tally;
+mod trade_off;
 mod trial;
 
 use std::path::PathBuf;
 
 pub use dataset::{Dataset, Half};
-pub use labels::Labels;
+pub use experiment::Experiment;
+pub use labels::{GroupTally, Labels};
 pub use method::{Method, MethodGallery};
 pub use movement::{Disturbance, Movement};
-pub use tally::{Count, Tally, trade_off};
-pub use trial::{Experiment, Trial};
+pub use rate::{Count, Rate};
+pub use tally::Tally;
+pub use trade_off::plot_trade_off;
+pub use trial::Trial;
 
 use crate::gallery::{GalleryError, TextError};
 use vision::face::NoFace;

@@ -5,56 +5,24 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Trial;
+use super::rate::ByPerson;
+use super::trial::AtEnrollment;
+use super::{Count, Rate, Trial};
 use vision::matching::{Decision, Vote};
-
-/// So many of so many.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Count {
-    pub count: usize,
-    pub of: usize,
-}
-
-impl Count {
-    pub(super) fn among<T>(items: impl IntoIterator<Item = T>, counts: impl Fn(T) -> bool) -> Self {
-        Self::sum(items.into_iter().map(|item| (usize::from(counts(item)), 1)))
-    }
-
-    fn sum(counts: impl Iterator<Item = (usize, usize)>) -> Self {
-        let (count, of) = counts.fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-        Self { count, of }
-    }
-
-    pub fn percent(self) -> f32 {
-        100.0 * self.count as f32 / self.of.max(1) as f32
-    }
-}
-
-impl fmt::Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{:>5} of {:<7} {:>6.2}%",
-            self.count,
-            self.of,
-            self.percent()
-        )
-    }
-}
 
 /// An unusable probe counts as wrong, as missed and as not matched.
 #[derive(Debug, Serialize)]
 pub struct Tally {
     /// Someone else came first.
-    pub wrong: Count,
+    pub wrong: Rate,
     pub wrong_by_group: BTreeMap<String, Count>,
     pub unusable: Count,
     /// Not matched at the score that 1% of strangers' probes pass.
-    pub missed: Count,
+    pub missed: Rate,
     pub score_at_one_percent: f32,
     /// At the threshold in force.
-    pub strangers_matched: Count,
-    pub enrolled_not_matched: Count,
+    pub strangers_matched: Rate,
+    pub enrolled_not_matched: Rate,
     /// Of the answers of the live vote, with each person's probes as its frames.
     pub strangers_matched_live: Count,
     #[serde(flatten)]
@@ -64,27 +32,59 @@ pub struct Tally {
 #[derive(Debug, Serialize)]
 pub struct EnrollmentTally {
     /// The FNMR and the FMR, one against one.
-    pub renewals_refused: Count,
-    pub impostors_verified: Count,
-    pub duplicates_stopped: Count,
-    pub newcomers_stopped: Count,
+    pub renewals_refused: Rate,
+    pub impostors_verified: Rate,
+    pub duplicates_stopped: Rate,
+    pub newcomers_stopped: Rate,
 }
 
 impl EnrollmentTally {
     fn new(trials: &[Trial]) -> Option<Self> {
-        trials.iter().find_map(|trial| trial.at_enrollment)?;
-        let each = || {
-            trials
-                .iter()
-                .map(|trial| trial.at_enrollment.unwrap_or_default())
+        trials
+            .iter()
+            .find_map(|trial| trial.at_enrollment.as_ref())?;
+        let is = |trial: &Trial, so: fn(&AtEnrollment) -> bool| {
+            trial.at_enrollment.as_ref().is_some_and(so)
         };
         Some(Self {
-            renewals_refused: Count::among(each(), |one| !one.verified),
-            impostors_verified: Count::sum(each().map(|one| one.impostor_of)),
-            duplicates_stopped: Count::among(each(), |one| one.stopped),
-            newcomers_stopped: Count::among(each(), |one| one.stopped_wrongly),
+            renewals_refused: rate(trials, |trial| !is(trial, AtEnrollment::is_verified)),
+            impostors_verified: impostors_verified(trials, |_| true),
+            duplicates_stopped: rate(trials, |trial| is(trial, |one| one.stopped)),
+            newcomers_stopped: rate(trials, |trial| is(trial, |one| one.stopped_wrongly)),
         })
     }
+}
+
+fn rate(trials: &[Trial], counts: impl Fn(&Trial) -> bool) -> Rate {
+    ByPerson::rate_of(trials.iter().map(|trial| (trial.person, counts(trial))))
+}
+
+/// Against the records of those people who count.
+pub(super) fn impostors_verified(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Rate {
+    let mut pairs = ByPerson::default();
+    for trial in trials {
+        let Some(rules) = &trial.at_enrollment else {
+            continue;
+        };
+        let others = Vec::from_iter(trial.others().filter(|&other| counts(other)));
+        let passed = rules.as_impostor.passing().map(|one| one.key);
+        let passed = Vec::from_iter(passed.filter(|&other| counts(other)));
+        pairs.add(trial.person, others.len(), &others, &passed);
+    }
+    pairs.rate()
+}
+
+fn strangers_matched(trials: &[Trial]) -> Rate {
+    let mut searches = ByPerson::default();
+    for trial in trials {
+        let first = trial
+            .as_stranger
+            .iter()
+            .filter_map(|one| one.passing().next());
+        let first = Vec::from_iter(first.map(|one| one.key));
+        searches.add(trial.person, 1, &Vec::from_iter(trial.others()), &first);
+    }
+    searches.rate()
 }
 
 impl Tally {
@@ -106,13 +106,13 @@ impl Tally {
         let strangers = stranger_scores(trials);
         let score_at_one_percent = strangers.get(strangers.len() / 100).copied().unwrap_or(0.0);
         Self {
-            wrong: Count::among(trials, wrong),
+            wrong: rate(trials, wrong),
             wrong_by_group,
             unusable: Count::among(trials, |trial| trial.as_stranger.is_none()),
             missed: missed(trials, score_at_one_percent),
             score_at_one_percent,
-            strangers_matched: Count::among(trials, Trial::stranger_matched),
-            enrolled_not_matched: Count::among(trials, |trial| !trial.matched),
+            strangers_matched: strangers_matched(trials),
+            enrolled_not_matched: rate(trials, |trial| !trial.matched),
             strangers_matched_live: matched_live(trials),
             at_enrollment: EnrollmentTally::new(trials),
         }
@@ -121,57 +121,41 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut row = |label: &str, count: Count| writeln!(f, "  {label:<48}{count}");
-        row("wrong", self.wrong)?;
-        for (group, &count) in &self.wrong_by_group {
+        let mut row = |label: &str, count: &dyn fmt::Display| writeln!(f, "  {label:<48}{count}");
+        row("wrong", &self.wrong)?;
+        for (group, count) in &self.wrong_by_group {
             row(&format!("  {group}"), count)?;
         }
-        row("unusable", self.unusable)?;
+        row("unusable", &self.unusable)?;
         row(
             &format!(
                 "missed when 1% of strangers pass (at {:.3})",
                 self.score_at_one_percent
             ),
-            self.missed,
+            &self.missed,
         )?;
         row(
             "strangers matched, at the threshold (FPIR)",
-            self.strangers_matched,
+            &self.strangers_matched,
         )?;
         row(
             "enrolled not matched, at the threshold (FNIR)",
-            self.enrolled_not_matched,
+            &self.enrolled_not_matched,
         )?;
         if self.strangers_matched_live.of > 0 {
             row(
                 "strangers matched by the live vote",
-                self.strangers_matched_live,
+                &self.strangers_matched_live,
             )?;
         }
         if let Some(rules) = &self.at_enrollment {
-            row("renewals refused (FNMR)", rules.renewals_refused)?;
-            row("impostors verified (FMR)", rules.impostors_verified)?;
-            row("second identities stopped", rules.duplicates_stopped)?;
-            row("newcomers stopped", rules.newcomers_stopped)?;
+            row("renewals refused (FNMR)", &rules.renewals_refused)?;
+            row("impostors verified (FMR)", &rules.impostors_verified)?;
+            row("second identities stopped", &rules.duplicates_stopped)?;
+            row("newcomers stopped", &rules.newcomers_stopped)?;
         }
         Ok(())
     }
-}
-
-/// Percent missed against percent of strangers matched, as the threshold falls.
-pub fn trade_off(trials: &[Trial]) -> Vec<(f32, f32)> {
-    let strangers = stranger_scores(trials);
-    let point = |(count, &score): (usize, &f32)| {
-        (
-            Count {
-                count,
-                of: strangers.len(),
-            }
-            .percent(),
-            missed(trials, score).percent(),
-        )
-    };
-    strangers.iter().enumerate().map(point).collect()
 }
 
 fn matched_live(trials: &[Trial]) -> Count {
@@ -193,8 +177,8 @@ fn stranger_scores(trials: &[Trial]) -> Vec<f32> {
     scores
 }
 
-fn missed(trials: &[Trial], threshold: f32) -> Count {
-    Count::among(trials, |trial| {
+fn missed(trials: &[Trial], threshold: f32) -> Rate {
+    rate(trials, |trial| {
         trial.own_score.is_none_or(|score| score <= threshold)
     })
 }
@@ -219,13 +203,12 @@ mod tests {
         let tally = Tally::new(&trials);
         assert_eq!(tally.score_at_one_percent, 197.0);
         assert_eq!(
-            tally.missed,
+            tally.missed.count,
             Count {
                 count: 7 + 1,
                 of: 201
             }
         );
         assert_eq!(tally.wrong_by_group["dark"], Count { count: 1, of: 1 });
-        assert_eq!(trade_off(&trials)[2], (1.0, tally.missed.percent()));
     }
 }

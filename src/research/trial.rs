@@ -1,38 +1,17 @@
-//! Putting every probe of a data set to the matcher: once as enrolled, and once as a stranger.
+//! What became of one probe of a data set: as enrolled, as a stranger, and at enrollment.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::dataset::{Dataset, Subject};
-use super::{Disturbance, Movement, ResearchError};
-use crate::capture::{Photo, Purpose};
 use crate::enrollment::DUPLICATE_STRICTNESS;
-use crate::research::MethodGallery;
-use vision::face::{NoFace, aligned_crops};
-use vision::matching::LitPicture;
-use vision::matching::{
-    Comparison, Decision, Matcher, MemoryGallery, PaperMethod, Probe, Recognition, Search, Unusable,
-};
-use vision::picture::{self, Plane};
-use vision::portrait;
-use vision::portrait::Portrait;
+use vision::matching::{Comparison, Decision, MemoryGallery, Probe, Recognition, Search};
 
-pub struct Experiment<'a> {
-    pub dataset: &'a Dataset,
-    pub matcher: Matcher,
-    /// In place of the matcher's own comparison.
-    pub paper: Option<PaperMethod>,
-    /// How many people each probe is searched among, if not everyone.
-    pub gallery_size: Option<usize>,
-}
-
-/// What became of one probe.
 #[derive(Clone, Debug, Default)]
 pub struct Trial {
     /// Whose it is, by their place in the data set.
     pub person: usize,
     pub group: String,
+    /// Whom it was searched among. That may include its person.
+    pub among: Arc<[usize]>,
     /// The person's own score, if they came first.
     pub own_score: Option<f32>,
     /// Whether the decision was a match with the right person.
@@ -44,16 +23,16 @@ pub struct Trial {
 }
 
 /// What the rules of enrollment would make of a probe.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct AtEnrollment {
-    /// As a renewal, it passes one against one.
-    pub verified: bool,
+    /// As a renewal, its score against its own record.
+    pub renewal_score: Option<f32>,
     /// Under a new id, it is stopped as its person's duplicate.
     pub stopped: bool,
     /// As a newcomer, it is stopped as someone else's.
     pub stopped_wrongly: bool,
-    /// How many others it passes for, one against one, of how many.
-    pub impostor_of: (usize, usize),
+    /// One against one, its scores against the nearest others. The rest are taken to fail.
+    pub as_impostor: Recognition<usize>,
 }
 
 impl Trial {
@@ -76,6 +55,11 @@ impl Trial {
         }
     }
 
+    /// Those against whom it is an impostor.
+    pub fn others(&self) -> impl Iterator<Item = usize> {
+        (self.among.iter().copied()).filter(|&other| other != self.person)
+    }
+
     pub fn stranger_score(&self) -> Option<f32> {
         Some(self.as_stranger.as_ref()?.candidates.first()?.score)
     }
@@ -85,220 +69,68 @@ impl Trial {
     }
 }
 
-type Enrollment = (usize, Vec<LitPicture>, Option<Portrait>);
-
-impl Experiment<'_> {
-    /// Calls `done` after each enrollment and each probe.
-    pub fn run(
-        &self,
-        disturbance: Disturbance,
-        done: impl Fn() + Sync,
-    ) -> Result<Vec<Trial>, ResearchError> {
-        let subjects = &self.dataset.subjects;
-        let (gallery, enrolled) = self.enroll(disturbance, &done)?;
-        let of_person = |(person, subject)| {
-            let subject: &Subject = subject;
-            subject.probes.iter().map(move |probe| (person, probe))
-        };
-        let probes: Vec<_> = subjects.iter().enumerate().flat_map(of_person).collect();
-        let trial = |(number, (person, (path, group))): (usize, (usize, &(PathBuf, String)))| {
-            let movement = (disturbance != Disturbance::None).then_some(Movement::SEATING);
-            let photo = self.photo(path, movement, number)?.map_err(Unusable::from);
-            let probe = photo
-                .and_then(|photo| self.matcher.probe(&photo.pixels, &photo.light, &photo.face));
-            let trial = match probe {
-                Ok(probe) if enrolled.contains(&person) => {
-                    self.trial(&gallery, &enrolled, &probe, person, number)
-                }
-                _ => Trial::default(),
-            };
-            done();
-            Ok(Trial {
-                person,
-                group: group.clone(),
-                ..trial
-            })
-        };
-        probes.into_par_iter().enumerate().map(trial).collect()
-    }
-
-    /// Someone in whose picture no face is found is left out, and their probes count as unusable.
-    fn enroll(
-        &self,
-        disturbance: Disturbance,
-        done: &(impl Fn() + Sync),
-    ) -> Result<(MethodGallery<usize>, Vec<usize>), ResearchError> {
-        const BATCH: usize = 64;
-        let subjects = &self.dataset.subjects;
-        let mut gallery = MethodGallery::new(self.paper, &self.matcher);
-        let (mut enrolled, mut failure) = (Vec::new(), None);
-        for first in (0..subjects.len()).step_by(BATCH) {
-            let batch = (first..subjects.len().min(first + BATCH)).into_par_iter();
-            let read = batch.map(|person| self.enrollment(person, disturbance).inspect(|_| done()));
-            let mut people = Vec::new();
-            for (subject, read) in subjects[first..]
-                .iter()
-                .zip(read.collect::<Result<Vec<_>, _>>()?)
-            {
-                match read {
-                    Ok(enrollment) => people.push(enrollment),
-                    Err(cause) => {
-                        failure = Some(ResearchError::NoFace(subject.enrollment[0].clone(), cause))
-                    }
-                }
-            }
-            enrolled.extend(people.iter().map(|enrollment| enrollment.0));
-            gallery.enroll(people);
-        }
-        match failure {
-            Some(failure) if 2 * enrolled.len() <= subjects.len() => Err(failure),
-            _ => Ok((gallery, enrolled)),
-        }
-    }
-
-    /// What a record of this person would hold.
-    fn enrollment(
-        &self,
-        person: usize,
-        disturbance: Disturbance,
-    ) -> Result<Result<Enrollment, NoFace>, ResearchError> {
-        let movement = (disturbance == Disturbance::Both).then_some(Movement::SWAY);
-        let mut photos = Vec::new();
-        for (light, path) in self.dataset.subjects[person].enrollment.iter().enumerate() {
-            match self.photo(path, movement, usize::MAX - 100 * person - light)? {
-                Ok(photo) => photos.push(photo),
-                Err(cause) if photos.is_empty() => return Ok(Err(cause)),
-                Err(_) => {}
-            }
-        }
-        let first = &photos[0];
-        let crops = match self.dataset.cropped {
-            true => aligned_crops(
-                &photos
-                    .iter()
-                    .map(|photo| photo.light.clone())
-                    .collect::<Vec<Plane>>(),
-                &first.face,
-            ),
-            false => photos
-                .iter()
-                .map(|photo| photo.face.crop(&photo.light))
-                .collect(),
-        };
-        let pictures = crops
-            .into_iter()
-            .map(|plane| LitPicture { plane, light: None });
-        let portrait = first
-            .face
-            .landmarks
-            .map(|_| portrait::of_head(&first.pixels, &first.face.pose));
-        Ok(Ok((person, pictures.collect(), portrait)))
-    }
-
-    fn photo(
-        &self,
-        path: &Path,
-        movement: Option<Movement>,
-        seed: usize,
-    ) -> Result<Result<Photo, NoFace>, ResearchError> {
-        let mut image = picture::open(path)?;
-        if let Some(movement) = movement {
-            image = movement.apply(&image, seed);
-        }
-        Ok(Photo::of(
-            image,
-            Purpose::Recognize,
-            self.dataset.cropped,
-            self.matcher.finder(),
-        ))
-    }
-
-    fn trial(
-        &self,
-        gallery: &MethodGallery<usize>,
-        enrolled: &[usize],
-        probe: &Probe,
-        person: usize,
-        number: usize,
-    ) -> Trial {
-        // Each probe meets other people in a small gallery.
-        let others = enrolled
-            .iter()
-            .copied()
-            .cycle()
-            .skip(number % enrolled.len())
-            .take(enrolled.len());
-        let others: Vec<usize> = others
-            .filter(|&other| other != person)
-            .take(self.gallery_size.unwrap_or(usize::MAX))
-            .collect();
-        let with_person = others
-            .iter()
-            .copied()
-            .take(self.gallery_size.map_or(usize::MAX, |size| size - 1));
-        let with_person: Vec<usize> = with_person.chain([person]).collect();
-        let MethodGallery::Product(gallery) = gallery else {
-            let among = |people: &[usize]| gallery.identify(probe, |one| people.contains(one));
-            return Trial::new(person, &among(&with_person), among(&others));
-        };
-        let compare = |people: &[usize], search| match self.gallery_size {
-            Some(_) => gallery
-                .subset(people.iter().copied())
-                .compare(probe, search),
-            None => gallery.compare(probe, search),
-        };
-        let enrolled = compare(&with_person, Search::default());
-        let stranger = compare(
-            &others,
-            Search {
-                without: Some(&person),
-                claimed: None,
-            },
-        );
-        let rate = self.matcher.false_match_rate;
-        Trial {
-            at_enrollment: Some(at_enrollment(
-                gallery,
-                probe,
-                person,
-                [&enrolled, &stranger],
-                others.len(),
-            )),
-            ..Trial::new(
-                person,
-                &enrolled.identification(rate),
-                stranger.identification(rate),
-            )
-        }
+impl AtEnrollment {
+    pub fn is_verified(&self) -> bool {
+        (self.renewal_score).is_some_and(|score| score >= self.as_impostor.threshold)
     }
 }
 
-fn at_enrollment(
-    gallery: &MemoryGallery<usize>,
-    probe: &Probe,
-    person: usize,
-    [enrolled, stranger]: [&Comparison<usize>; 2],
-    others: usize,
-) -> AtEnrollment {
-    let rate = gallery.matcher.false_match_rate;
-    let duplicates =
-        |comparison: &Comparison<usize>| comparison.identification(rate / DUPLICATE_STRICTNESS);
-    let mut renewal = enrolled.verification(&person, rate);
-    if renewal.candidates.is_empty() {
+/// A probe of `person`, put to the matcher in every way.
+pub(super) struct Searches {
+    pub person: usize,
+    pub enrolled: Comparison<usize>,
+    /// With their own record claimed, if that was not on the shortlist anyway.
+    pub claimed: Option<Comparison<usize>>,
+    pub stranger: Comparison<usize>,
+    pub beyond_shortlist: Comparison<usize>,
+}
+
+impl Searches {
+    /// `with` is a gallery that holds the person, and `others` is searched without them.
+    pub fn new(person: usize, probe: &Probe, [with, others]: [&MemoryGallery<usize>; 2]) -> Self {
+        let enrolled = with.compare(probe, Search::default());
+        let renewal = enrolled.verification(&person, with.matcher.false_match_rate);
         let claim = Search {
             claimed: Some(&person),
             without: None,
         };
-        renewal = gallery.compare(probe, claim).verification(&person, rate);
+        let without = || Search {
+            claimed: None,
+            without: Some(&person),
+        };
+        Self {
+            person,
+            claimed: (renewal.candidates.is_empty()).then(|| with.compare(probe, claim)),
+            enrolled,
+            stranger: others.compare(probe, without()),
+            beyond_shortlist: others.compare_beyond(probe, without()),
+        }
     }
-    // Those beyond the shortlist are less alike than all on it, and are taken to fail.
-    let nearest = stranger.identification(rate).candidates.into_iter();
-    let passed =
-        nearest.filter(|other| stranger.verification(&other.key, rate).matched().is_some());
-    AtEnrollment {
-        verified: renewal.matched().is_some(),
-        stopped: duplicates(enrolled).passing().any(|one| one.key == person),
-        stopped_wrongly: duplicates(stranger).passing().next().is_some(),
-        impostor_of: (passed.count(), others),
+
+    pub fn into_trial(self, rate: f32) -> Trial {
+        let Self {
+            person,
+            enrolled,
+            stranger,
+            ..
+        } = self;
+        let duplicates = |one: &Comparison<usize>| one.identification(rate / DUPLICATE_STRICTNESS);
+        let renewal = (self.claimed.as_ref().unwrap_or(&enrolled)).verification(&person, rate);
+        let trial = Trial::new(
+            person,
+            &enrolled.identification(rate),
+            stranger.identification(rate),
+        );
+        let stopped_wrongly = duplicates(&stranger).passing().next().is_some();
+        let at_enrollment = AtEnrollment {
+            renewal_score: renewal.candidates.first().map(|own| own.score),
+            stopped: duplicates(&enrolled).passing().any(|one| one.key == person),
+            stopped_wrongly,
+            as_impostor: (stranger.joined(self.beyond_shortlist)).each_verification(rate),
+        };
+        Trial {
+            at_enrollment: Some(at_enrollment),
+            ..trial
+        }
     }
 }

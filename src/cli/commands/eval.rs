@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -11,10 +11,9 @@ use serde::Serialize;
 use super::tables;
 use crate::cli::{Exit, Globals, output};
 use crate::models;
-use crate::research::Method;
-use crate::research::plot;
-use crate::research::plot::{Axis, Curve};
-use crate::research::{Dataset, Disturbance, Experiment, Half, Labels, Tally, trade_off};
+use crate::research::{
+    Dataset, Disturbance, Experiment, GroupTally, Half, Labels, Method, Tally, plot_trade_off,
+};
 use vision::generated::is_picture;
 use vision::picture;
 
@@ -24,9 +23,11 @@ use vision::picture;
 /// picture enrolls them. Every other picture is a probe, tried twice: with its person enrolled,
 /// and as a stranger. No gallery is touched.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ninelight eval yale-b --out results\n  \
+#[command(
+    after_help = "Examples:\n  ninelight eval london --labels london.csv --disturb none --plot london.png\n  \
     ninelight eval yale-b --method 9pl --people 1-10 --disturb none\n  \
-    ninelight eval yale-b --paper methods")]
+    ninelight eval yale-b --paper methods"
+)]
 pub struct Args {
     dir: PathBuf,
 
@@ -66,8 +67,12 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     gallery_size: Option<u16>,
 
+    /// Draw misses against false matches, with the threshold marked and a curve for each label
+    #[arg(long, value_name = "FILE.png")]
+    plot: Option<PathBuf>,
+
     /// Reproduce one of the papers' tables or figures instead
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "half", "labels", "disturb", "cropped", "one_picture", "gallery_size"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "half", "labels", "disturb", "cropped", "one_picture", "gallery_size", "plot"])]
     paper: Option<tables::Paper>,
 
     /// A folder for the plots
@@ -84,13 +89,21 @@ struct Report<'a> {
     #[serde(flatten)]
     tally: &'a Tally,
     #[serde(skip_serializing_if = "Option::is_none")]
-    by_label: Option<BTreeMap<String, Tally>>,
+    by_label: Option<BTreeMap<String, GroupTally>>,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if let Some(paper) = args.paper {
         return tables::run(paper, &args.dir, args.out.as_deref(), globals);
     }
+    let is_png = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("png"))
+    };
+    ensure!(
+        args.plot.iter().all(is_png),
+        "--plot draws a PNG; give a name that ends in .png"
+    );
     let rig = globals.rig()?;
     let lights = if args.one_picture {
         vec![rig.frontal().direction]
@@ -112,14 +125,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             .is_none_or(|labels| labels.names_anyone_in(&dataset)),
         "the labels name no one in the data set; separate the columns by commas, with each person's folder in the first"
     );
-    let (people, probes) = (
-        dataset.subjects.len(),
-        dataset
-            .subjects
-            .iter()
-            .map(|subject| subject.probes.len())
-            .sum::<usize>(),
-    );
+    let (people, probes) = (dataset.subjects.len(), dataset.probes());
     ensure!(
         people > 1 && probes > 0,
         "that leaves {people} people and {probes} probes; give at least two people, with two pictures each"
@@ -162,12 +168,11 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             .as_ref()
             .map(|labels| labels.tallies(&dataset, &trials));
         let mut text = format!(
-            "{}, {people} people, {method} method. {label}:\n{tally}",
+            "{}, {people} people, {method} method. {label}, with 95% intervals:\n{tally}",
             dataset.name
         );
-        for (label, tally) in by_label.iter().flatten() {
-            let (missed, strangers) = (tally.enrolled_not_matched, tally.strangers_matched);
-            text += &format!("  {label:<30}not matched {missed}   strangers matched {strangers}\n");
+        for (label, group) in by_label.iter().flatten() {
+            text += &format!("  {label}\n{group}");
         }
         globals.report(
             &Report {
@@ -180,44 +185,19 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             },
             text,
         )?;
-        curves.push(Curve {
-            label,
-            points: trade_off(&trials),
-        });
+        // Every label under every disturbance would be too many curves to read.
+        let groups = labels.as_ref().filter(|_| curves.is_empty());
+        let groups = groups.map(|labels| labels.groups(&dataset, &trials));
+        curves.push((label, trials));
+        curves.extend(groups.into_iter().flatten());
     }
-    if let Some(out) = &args.out {
-        save_curves(
-            &out.join("misses.png"),
-            &format!("{}, {people} people, {method} method", dataset.name),
-            curves,
-        )?;
+    let title = format!("{}, {people} people, {method} method", dataset.name);
+    let in_folder = args.out.map(|out| out.join("misses.png"));
+    for path in args.plot.iter().chain(&in_folder) {
+        plot_trade_off(path, &title, &curves)?;
+        output::note(format_args!("Plotted in {}", path.display()));
     }
     Ok(Exit::Done)
-}
-
-fn save_curves(path: &Path, title: &str, mut curves: Vec<Curve>) -> Result<()> {
-    const MOST_STRANGERS_PERCENT: f32 = 10.0;
-    for curve in &mut curves {
-        curve
-            .points
-            .retain(|point| point.0 <= MOST_STRANGERS_PERCENT);
-    }
-    let most_missed = curves
-        .iter()
-        .flat_map(|curve| &curve.points)
-        .map(|point| point.1)
-        .fold(1.0, f32::max);
-    let x = Axis {
-        label: "Strangers matched, %",
-        range: 0.0..MOST_STRANGERS_PERCENT,
-    };
-    let y = Axis {
-        label: "Enrolled people missed, %",
-        range: 0.0..1.2 * most_missed,
-    };
-    plot::curves(path, title, x, y, &curves)?;
-    output::note(format_args!("Plotted in {}", path.display()));
-    Ok(())
 }
 
 fn numbers(text: &str) -> Result<RangeInclusive<u32>, &'static str> {

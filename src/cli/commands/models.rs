@@ -1,12 +1,18 @@
 //! The `models` command.
 
-use anyhow::Result;
-use serde_json::json;
+use std::path::PathBuf;
 
-use crate::cli::{Exit, Globals};
-use crate::models::{DEFAULT_ENDPOINT, DETECTOR, EMBEDDING};
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 
-/// Get the face detector and the face embedding, which all work on real faces needs
+use crate::cli::{Exit, Globals, output};
+use crate::models::{self, DEFAULT_ENDPOINT, DETECTOR, EMBEDDING};
+use crate::research::{Dataset, Disturbance, Experiment, Half};
+
+/// More pictures of one person tell the tuning little that is new.
+const PROBES_A_PERSON: usize = 20;
+
+/// Get the face detector and the face embedding, which all work on real faces needs, or tune an embedding
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ninelight models fetch")]
 pub struct Args {
@@ -24,16 +30,96 @@ enum Action {
         #[arg(long, value_name = "URL", env = "HF_ENDPOINT", default_value = DEFAULT_ENDPOINT)]
         endpoint: String,
     },
+    /// Find an embedding's weights and thresholds, and print them for its description
+    ///
+    /// Each DIR is a data set as for `eval`. Only the first half of its people is used, so that
+    /// `eval --half report` stays a fair test. The worst set decides: include one from a single
+    /// camera. Name the embedding in NINELIGHT_EMBEDDING or the rig file.
+    #[command(
+        after_help = "Example:\n  ninelight models tune london portraits yale-b --cropped pie-32/lights"
+    )]
+    Tune {
+        #[arg(value_name = "DIR", required_unless_present = "cropped")]
+        sets: Vec<PathBuf>,
+
+        /// A data set whose pictures are face crops already
+        #[arg(long, value_name = "DIR")]
+        cropped: Vec<PathBuf>,
+    },
+}
+
+#[derive(Serialize)]
+struct Fetched<'a> {
+    model: &'a str,
+    path: &'a str,
+    sha256: &'a str,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
-    let Action::Fetch { endpoint } = args.action;
-    for model in [&DETECTOR, &EMBEDDING] {
-        let path = model.fetch(&endpoint)?;
-        globals.report(
-            &json!({"model": model.role, "path": path.to_string_lossy(), "sha256": model.sha256}),
-            format_args!("The {} is at {}", model.role, path.display()),
-        )?;
+    match args.action {
+        Action::Fetch { endpoint } => fetch(&endpoint, globals)?,
+        Action::Tune { sets, cropped } => tune(&sets, &cropped, globals)?,
     }
     Ok(Exit::Done)
+}
+
+fn fetch(endpoint: &str, globals: &Globals) -> Result<()> {
+    for model in [&DETECTOR, &EMBEDDING] {
+        let path = model.fetch(endpoint)?;
+        let fetched = Fetched {
+            model: model.role,
+            path: &path.to_string_lossy(),
+            sha256: model.sha256,
+        };
+        let text = format!("The {} is at {}", model.role, path.display());
+        globals.report(&fetched, text)?;
+    }
+    Ok(())
+}
+
+fn tune(sets: &[PathBuf], cropped: &[PathBuf], globals: &Globals) -> Result<()> {
+    let rig = globals.rig()?;
+    let mut datasets = Vec::new();
+    for folder in sets.iter().chain(cropped) {
+        let read = |lights: &[_]| {
+            let mut dataset = Dataset::read(folder, lights)?;
+            dataset.cropped |= cropped.contains(folder);
+            dataset.keep_half(Half::Tuning, false);
+            dataset.thin(PROBES_A_PERSON);
+            ensure!(
+                dataset.subjects.len() > 1 && dataset.probes() > 0,
+                "the first half of {folder:?} needs at least two people, and a second picture of some"
+            );
+            Ok(dataset)
+        };
+        let dataset = read(&rig.directions())?;
+        // A set of sweeps is from one sitting, so its probes are moved. It serves as photos too.
+        if dataset.subjects[0].enrollment.len() > 1 {
+            datasets.push((read(&[rig.frontal().direction])?, Disturbance::Probes));
+            datasets.push((dataset, Disturbance::Probes));
+        } else {
+            datasets.push((dataset, Disturbance::None));
+        }
+    }
+    let matcher = models::matcher_to_tune(&rig.recognition)?;
+    let steps = datasets
+        .iter()
+        .map(|(one, _)| one.subjects.len() + one.probes());
+    let bar = output::progress("Matching", steps.sum());
+    let sample = |(dataset, disturbance): &(Dataset, Disturbance)| {
+        let experiment = Experiment {
+            dataset,
+            matcher: matcher.clone(),
+            paper: None,
+            gallery_size: None,
+        };
+        experiment.sample(*disturbance, || bar.inc(1))
+    };
+    let samples: Vec<_> = datasets.iter().map(sample).collect::<Result<_, _>>()?;
+    bar.finish_and_clear();
+    let calibration = vision::matching::tune(&samples)
+        .context("a set has too few pairs of strangers to tune on; give it more people")?;
+    let text = toml::to_string(&calibration)?;
+    globals.report(&calibration, text.trim_end())?;
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::sync::mpsc::Receiver;
 
 use crate::support::{Office, Ran};
 
@@ -24,7 +25,7 @@ pub fn served(
             asked.send(request[0].clone()).unwrap();
             write!(
                 stream,
-                "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n",
+                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
                 body.len()
             )
             .unwrap();
@@ -55,6 +56,69 @@ fn a_refused_or_altered_download_is_not_kept() {
         .exits(1)
         .says("SHA-256");
     assert!(!office.path(FETCHED).exists());
+}
+
+/// Serves the two models' `bodies` from the byte that is asked for, and breaks each connection after `most` bytes.
+/// Gives its address, and where each request started.
+pub fn breaking_server(bodies: Vec<Vec<u8>>, most: usize) -> (String, Receiver<usize>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("http://{}", listener.local_addr().unwrap());
+    let (asked, starts) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let body = &bodies[usize::from(request[0].contains("sface"))];
+            let range = |line: &String| {
+                let range = line.to_lowercase().replace("range: bytes=", "");
+                range.strip_suffix('-')?.parse().ok()
+            };
+            let (start, length) = (request.iter().find_map(range).unwrap_or(0), body.len());
+            asked.send(start).unwrap();
+            let status = match start {
+                0 => "200 OK".into(),
+                _ => format!(
+                    "206 Partial\r\nContent-Range: bytes {start}-{}/{length}",
+                    length - 1
+                ),
+            };
+            let head = format!(
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n",
+                length - start
+            );
+            stream.write_all(head.as_bytes()).unwrap();
+            stream
+                .write_all(&body[start..length.min(start + most)])
+                .unwrap();
+        }
+    });
+    (endpoint, starts)
+}
+
+pub fn fetch_from(office: &Office, endpoint: &str) -> Ran {
+    let mut command = office.command(&["models", "fetch", "--endpoint", endpoint]);
+    Ran::of(command.env("NO_PROXY", "127.0.0.1"))
+}
+
+#[test]
+fn a_broken_download_goes_on_from_where_it_broke() {
+    let office = Office::new();
+    let (endpoint, starts) = breaking_server(vec![vec![7; 750]], 100);
+    std::fs::create_dir_all(office.path("data/ninelight")).unwrap();
+    std::fs::write(office.path(FETCHED).with_extension("partial"), [7; 620]).unwrap();
+    fetch_from(&office, &endpoint).exits(1).says("SHA-256");
+    // What was left over may have spoiled the hash, so it starts again, but only once.
+    let expected = [620, 720, 0, 100, 200, 300, 400, 500, 600, 700];
+    assert_eq!(Vec::from_iter(starts.try_iter()), expected);
+}
+
+#[test]
+fn a_busy_server_is_asked_again_and_a_refusing_one_is_not() {
+    let answers = ["503 Busy", "429 Slow down", "404 Not Found", "200 OK"];
+    let answers = answers.map(|status| (status, Vec::new())).into();
+    let (ran, requests) = served(&Office::new(), &["models", "fetch"], answers);
+    ran.exits(1).says("404");
+    assert_eq!(requests.len(), 3);
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::cohort::{self, Cohort};
 use super::embedding::Matrix;
-use super::fusion::{COHORT, cohort_level};
 use super::subspace::{self, Poses, SubspaceCode};
 use super::{Code, Embedding, Probe, Template};
 
@@ -16,6 +16,9 @@ const SHORTLIST: usize = 8;
 const MORE_WHEN_DEGRADED: f32 = 12.0;
 /// Rows fetched for each person wanted, as one person may have several enrollments.
 const ROWS_A_PERSON: usize = 3;
+/// A measurement of impostors looks at one person in this many, and at least at `FEWEST_MEASURED`.
+const MEASURED_SHARE: usize = 25;
+const FEWEST_MEASURED: usize = 32;
 
 pub struct Index<K> {
     /// A person and which of their enrollments, for each row of the codes.
@@ -24,6 +27,8 @@ pub struct Index<K> {
     /// One matcher makes all the codes, so one of these is empty.
     embeddings: Matrix,
     subspaces: Vec<SubspaceCode>,
+    /// Each member by their last code. Shortlists share it.
+    cohort: Arc<Cohort<K>>,
 }
 
 /// Wherever the templates of an index's people are kept.
@@ -56,7 +61,8 @@ pub struct Shortlist<K> {
     pub keys: Vec<K>,
     /// How many people were searched.
     pub(super) people: usize,
-    pub(super) cohort: Option<f32>,
+    pub(super) cohort: Arc<Cohort<K>>,
+    pub(super) without: Option<K>,
     pub(super) poses: Option<Poses>,
 }
 
@@ -67,6 +73,7 @@ impl<K: Clone + Eq + Hash> Index<K> {
             people: 0,
             embeddings: Matrix::default(),
             subspaces: Vec::new(),
+            cohort: Arc::new(Cohort::new()),
         }
     }
 
@@ -83,6 +90,11 @@ impl<K: Clone + Eq + Hash> Index<K> {
     pub fn insert(&mut self, key: K, codes: Vec<Code>) {
         self.remove(&key);
         self.people += usize::from(!codes.is_empty());
+        if let Some(Code::Embedding(row)) = codes.last()
+            && self.cohort.admits(row)
+        {
+            Arc::make_mut(&mut self.cohort).add(key.clone(), row);
+        }
         for (number, code) in (0..).zip(codes) {
             self.rows.insert((key.clone(), number));
             match code {
@@ -102,18 +114,44 @@ impl<K: Clone + Eq + Hash> Index<K> {
             entry.1 += 1;
         }
         self.people -= usize::from(entry.1 > 0);
+        if entry.1 > 0 && self.cohort.contains(key) {
+            self.replace_in_cohort(key);
+        }
+    }
+
+    /// Gives a member's place to the next in line. That reads every code, but few people are members.
+    fn replace_in_cohort(&mut self, gone: &K) {
+        let cohort = Arc::make_mut(&mut self.cohort);
+        cohort.remove(gone);
+        if cohort.len() == self.people {
+            return;
+        }
+        let mut next: Option<(u64, usize)> = None;
+        for (row, (key, number)) in self.rows.iter().enumerate() {
+            let hash = cohort::hash(self.embeddings.row(row));
+            if next.is_none_or(|(lowest, _)| hash < lowest)
+                && !self.rows.contains(&(key.clone(), number + 1))
+                && !cohort.contains(key)
+            {
+                next = Some((hash, row));
+            }
+        }
+        if let Some((_, row)) = next {
+            cohort.add(self.rows[row].0.clone(), self.embeddings.row(row));
+        }
     }
 
     pub fn shortlist(&self, probe: &Probe, Search { claimed, without }: Search<K>) -> Shortlist<K> {
         let holds = |key: &&K| self.contains(key);
         let people = self.people - usize::from(without.filter(holds).is_some());
-        let (mut keys, cohort, poses) = match &probe.embedding {
+        let (mut keys, poses) = match &probe.embedding {
             Some(embedding) => {
                 let length = SHORTLIST + (MORE_WHEN_DEGRADED * embedding.degradation) as usize;
-                let nearest = self.nearest(embedding, length.max(COHORT + 1), without);
-                let cohort = cohort_level(nearest.iter().map(|(_, cosine)| *cosine));
-                let keys = nearest.into_iter().take(length).map(|(key, _)| key.clone());
-                (keys.collect::<IndexSet<K>>(), Some(cohort), None)
+                let nearest = self.nearest(embedding, length, without).into_iter();
+                (
+                    IndexSet::<K>::from_iter(nearest.map(|(key, _)| key.clone())),
+                    None,
+                )
             }
             None => {
                 let codes = self.rows.iter().zip(&self.subspaces);
@@ -124,7 +162,6 @@ impl<K: Clone + Eq + Hash> Index<K> {
                 let (best, poses) = subspace::shortlist(&probe.subspace, &codes);
                 (
                     best.into_iter().map(|place| keys[place].clone()).collect(),
-                    None,
                     Some(poses),
                 )
             }
@@ -133,8 +170,21 @@ impl<K: Clone + Eq + Hash> Index<K> {
         Shortlist {
             keys: keys.into_iter().collect(),
             people,
-            cohort,
+            cohort: Arc::clone(&self.cohort),
+            without: without.cloned(),
             poses,
+        }
+    }
+
+    /// The next nearest after a `shortlist`: enough to hold the impostors that a rate must count.
+    pub fn beyond(&self, probe: &Probe, shortlist: Shortlist<K>) -> Shortlist<K> {
+        let count = FEWEST_MEASURED.max(self.people / MEASURED_SHARE);
+        let nearest = (probe.embedding.iter())
+            .flat_map(|embedding| self.nearest(embedding, count, shortlist.without.as_ref()));
+        let further = nearest.filter(|(key, _)| !shortlist.keys.contains(key));
+        Shortlist {
+            keys: further.map(|(key, _)| key.clone()).collect(),
+            ..shortlist
         }
     }
 

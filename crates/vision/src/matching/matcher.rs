@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use image::{DynamicImage, RgbImage};
 
+use super::comparison::SUBSPACE_THRESHOLDS;
 use super::embedding::Matrix;
-use super::fusion::{Comparison, Similarity};
+use super::fusion::{Similarity, Views};
 use super::index::Shortlist;
 use super::subspace::{self, SubspaceCode, SubspaceProbe, SubspaceTemplate};
 use super::template::Embeddings;
 use super::{
-    Code, Embedder, Embedding, Index, Probe, Search, StoredTemplate, Template, Templates, Unusable,
+    Calibration, Code, Comparison, Embedder, Embedding, Index, Probe, Search, StoredTemplate,
+    Template, Templates, Thresholds, Unusable,
 };
 use crate::face::{Chip, Covering, Face, Finder, window};
 use crate::matching::LitPicture;
@@ -31,14 +33,22 @@ pub struct Matcher {
     finder: Finder,
     embedder: Option<Arc<Embedder>>,
     uses_subspace: bool,
+    /// The embedding's weights and thresholds.
+    pub calibration: Calibration,
     /// The share of strangers that may be matched to anyone: the FPIR.
     pub false_match_rate: f32,
 }
 
 impl Matcher {
     /// Both descriptors, for real faces.
-    pub fn new(finder: Finder, embedder: Embedder, false_match_rate: f32) -> Self {
+    pub fn new(
+        finder: Finder,
+        embedder: Embedder,
+        calibration: Calibration,
+        false_match_rate: f32,
+    ) -> Self {
         Self {
+            calibration,
             embedder: Some(Arc::new(embedder)),
             ..Self::subspace_only(finder, false_match_rate)
         }
@@ -50,6 +60,7 @@ impl Matcher {
             finder,
             embedder: None,
             uses_subspace: true,
+            calibration: Calibration::UNTUNED,
             false_match_rate,
         }
     }
@@ -71,6 +82,14 @@ impl Matcher {
 
     pub fn has_embedding(&self) -> bool {
         self.embedder.is_some()
+    }
+
+    /// What its scores mean: [`Thresholds::rate_at`] says how rarely strangers reach one.
+    pub fn thresholds(&self) -> Thresholds {
+        match self.has_embedding() {
+            true => self.calibration.thresholds,
+            false => SUBSPACE_THRESHOLDS,
+        }
     }
 
     /// How many values an embedding has, if there is one.
@@ -179,7 +198,7 @@ impl Matcher {
     }
 
     /// Compares a probe with the `templates` of each person on a shortlist, in its order.
-    pub fn compare<K: Clone, T: Borrow<Template>>(
+    pub fn compare<K: Clone + PartialEq, T: Borrow<Template>>(
         &self,
         probe: &Probe,
         shortlist: Shortlist<K>,
@@ -200,12 +219,27 @@ impl Matcher {
             false => Vec::new(),
         }
         .into_iter();
+        let (cohort, without) = (&shortlist.cohort, shortlist.without.as_ref());
+        let seen = (probe.embedding.as_ref()).map(|face| (face, cohort.neighbors(face)));
         let similarity = |(key, template): (&K, &Template)| {
-            (key.clone(), Similarity::new(probe, template, leads.next()))
+            let views = |enrolled: &Embedding| {
+                let (face, around) = seen.as_ref()?;
+                let levels = [around, &cohort.neighbors(enrolled)];
+                Some(Views::new(
+                    [face, enrolled],
+                    levels.map(|one| one.level(key, without)),
+                ))
+            };
+            let similarity = Similarity {
+                views: template.each_embedding().filter_map(views).collect(),
+                lead: leads.next(),
+                is_covered: template.covering().is_some(),
+            };
+            (key.clone(), similarity)
         };
         Comparison {
             people: shortlist.people,
-            cohort: shortlist.cohort,
+            calibration: seen.is_some().then_some(self.calibration),
             similarities: enrollments.into_iter().map(similarity).collect(),
         }
     }

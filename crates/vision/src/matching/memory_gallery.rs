@@ -44,6 +44,15 @@ impl<K: Clone + Eq + Hash> MemoryGallery<K> {
         let Ok(comparison) = self.matcher.search(&self.index, probe, search, self);
         comparison
     }
+
+    /// The same for those just [beyond](Index::beyond) the shortlist, by the embedding alone.
+    pub fn compare_beyond(&self, probe: &Probe, search: Search<K>) -> Comparison<K> {
+        let further = self
+            .index
+            .beyond(probe, self.index.shortlist(probe, search));
+        let templates = Vec::from_iter(further.keys.iter().map(|key| &self.templates[key]));
+        (self.matcher.without_subspace()).compare(probe, further, &templates)
+    }
 }
 
 impl<K: Eq + Hash> Templates<K> for &MemoryGallery<K> {

@@ -5,7 +5,13 @@
 //! which carries across lighting. The [`Index`] holds everyone's small [`Code`] and draws up a
 //! shortlist. Only those few templates are fetched and compared. A [`Comparison`] fuses the two
 //! scores into a [`Recognition`], and a [`Vote`] steadies that from frame to frame.
+//!
+//! Scores are relative to a `cohort` of the gallery's own people. The weights and thresholds are a
+//! model's [`Calibration`], which [`tune`] finds.
 
+mod calibration;
+mod cohort;
+mod comparison;
 mod decision;
 mod embedding;
 mod fusion;
@@ -16,12 +22,17 @@ mod memory_gallery;
 mod papers;
 mod probe;
 pub mod subspace;
+mod tail;
 mod template;
+#[cfg(test)]
+mod tests;
+mod tuning;
 mod vote;
 
+pub use calibration::{Calibration, Fusion, Thresholds};
+pub use comparison::Comparison;
 pub use decision::{Candidate, Decision, Parts, Recognition};
-pub use embedding::{Embedder, Embedding};
-pub use fusion::Comparison;
+pub use embedding::{Embedder, EmbedderError, Embedding, Preprocessing};
 pub use index::{Index, Search, Shortlist, Templates};
 pub use linear_subspace::Subspace;
 pub use matcher::Matcher;
@@ -29,4 +40,5 @@ pub use memory_gallery::MemoryGallery;
 pub use papers::{PaperMethod, PaperModel, log_derivative, min_similarity};
 pub use probe::{Probe, Unusable};
 pub use template::{Code, LitPicture, StoredTemplate, Template};
+pub use tuning::{Sample, tune};
 pub use vote::Vote;

@@ -62,6 +62,11 @@ impl Template {
         Some(&self.embeddings.as_ref()?.portrait)
     }
 
+    /// The portrait's embedding, and then a sweep's.
+    pub(super) fn each_embedding(&self) -> impl Iterator<Item = &Embedding> {
+        (self.embeddings.iter()).flat_map(|one| std::iter::once(&one.portrait).chain(&one.sweep))
+    }
+
     pub fn code(&self) -> Code {
         let Some(Embeddings {
             portrait, sweep, ..

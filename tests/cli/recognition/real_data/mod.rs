@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::models::{FETCHED, served};
+use super::models::{FETCHED, breaking_server, fetch_from, served};
 use crate::support::{Office, Ran, real_data};
 use accuracy::{assert_at_most, eval};
 
@@ -133,6 +133,17 @@ fn the_first_real_face_fetches_the_models_which_find_every_dome_frame_and_a_seco
         .run(&["identify", "two.png"])
         .exits(0)
         .says("a second face");
+}
+
+#[test]
+#[ignore = "needs the research data sets"]
+fn the_models_arrive_whole_over_a_connection_that_keeps_breaking() {
+    let office = Office::new();
+    let bodies = MODELS.map(|model| std::fs::read(real_data(model)).unwrap());
+    let (endpoint, starts) = breaking_server(bodies.into(), 1 << 20);
+    fetch_from(&office, &endpoint).exits(0);
+    assert_eq!(starts.try_iter().count(), 1 + 11);
+    assert_eq!(office.path("data/ninelight").read_dir().unwrap().count(), 2);
 }
 
 #[test]

@@ -4,9 +4,9 @@ use image::{DynamicImage, RgbImage};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::Embedding;
+use super::{Embedding, Preprocessing};
 use crate::face::{Chip, Face, Landmarks};
-use crate::network::{Input, Network};
+use crate::network::{Input, Network, NetworkError};
 use crate::picture::{FILE_GAMMA, Plane};
 
 /// Values in an embedding. SFace has 128, and the ArcFace family 512.
@@ -26,53 +26,56 @@ const OF_A_MEAN: f32 = 0.7;
 const USUAL_MEDIAN: f32 = 0.68;
 
 #[derive(Debug, thiserror::Error)]
-#[error("it is not a face embedding for 112x112 pictures ({0})")]
-pub struct EmbedderError(String);
+pub enum EmbedderError {
+    #[error("it is not a face embedding for 112x112 pictures in the stated layout ({0})")]
+    Network(#[from] NetworkError),
+    #[error("it is not a face embedding, as it gives {0} values")]
+    Length(usize),
+    #[error("it gives no finite values with the stated mean and scale")]
+    NotFinite,
+}
 
 pub struct Embedder {
     network: Network,
+    preprocessing: Preprocessing,
     pub length: usize,
-    /// The start of the file's SHA-256.
+    /// The start of the SHA-256 of the file and its preprocessing.
     pub fingerprint: u32,
 }
 
 impl Embedder {
-    /// Loads an ONNX network that takes one aligned RGB face, of 1x3x112x112.
-    pub fn new(onnx: &[u8]) -> Result<Self, EmbedderError> {
-        let network = Network::load(onnx, &[]).map_err(|cause| EmbedderError(cause.to_string()))?;
+    /// Loads an ONNX network that takes one aligned face of 112x112 pixels.
+    pub fn new(onnx: &[u8], preprocessing: Preprocessing) -> Result<Self, EmbedderError> {
+        let network = Network::load_as(onnx, &[], preprocessing.layout)?;
         let side = Chip::SIDE;
         let gray = Input {
             width: side,
             height: side,
-            pixels: vec![[0.5; 3]; side * side],
+            pixels: vec![[100.0; 3]; side * side],
         };
-        let output = network
-            .run(&gray)
-            .map_err(|cause| EmbedderError(cause.to_string()))?
-            .concat();
-        if !LENGTHS.contains(&output.len()) || output.iter().any(|value| !value.is_finite()) {
-            return Err(EmbedderError(format!("it gives {} values", output.len())));
+        let output = network.run(&preprocessing.apply(&gray))?.concat();
+        if !LENGTHS.contains(&output.len()) {
+            return Err(EmbedderError::Length(output.len()));
         }
-        let hash = Sha256::digest(onnx);
+        if output.iter().any(|value| !value.is_finite()) {
+            return Err(EmbedderError::NotFinite);
+        }
+        let hash = Sha256::new().chain_update(onnx);
+        let hash = hash.chain_update(preprocessing.identity()).finalize();
         Ok(Self {
             network,
+            preprocessing,
             length: output.len(),
             fingerprint: u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]),
         })
     }
 
     pub fn embed(&self, chip: &Chip) -> Embedding {
-        // SFace scales its own input. The ArcFace family takes -1 to 1.
-        let scaled = (!self.network.scales_its_input()).then(|| Input {
-            pixels: (chip.image.pixels.iter())
-                .map(|pixel| pixel.map(|value| value / 127.5 - 1.0))
-                .collect(),
-            ..chip.image
-        });
         // It ran on loading at this size. Were it to fail now, zeros match no one.
-        let output = self.network.run(scaled.as_ref().unwrap_or(&chip.image));
-        let values = output.map_or(vec![0.0; self.length], |output| output.concat());
-        Embedding::new(values, degradation(chip))
+        let output = self.network.run(&self.preprocessing.apply(&chip.image));
+        let values = (output.ok().map(|output| output.concat()))
+            .filter(|values| values.iter().all(|value| value.is_finite()));
+        Embedding::new(values.unwrap_or(vec![0.0; self.length]), degradation(chip))
     }
 
     /// The mean over face crops of one sitting under different lights, the frontal one first.

@@ -18,7 +18,7 @@ const BATCH: usize = 8;
 
 type QuantizedProbe = [[i8; LANES]];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Matrix {
     /// Bytes in a row.
     width: usize,
@@ -50,6 +50,10 @@ impl Matrix {
         }
         let padded = row.iter().chain(std::iter::repeat(&ZERO));
         self.bytes.extend(padded.take(self.width));
+    }
+
+    pub fn row(&self, row: usize) -> &[u8] {
+        &self.bytes[row * self.width..][..self.width]
     }
 
     /// Moves the last row into the place of the one removed.

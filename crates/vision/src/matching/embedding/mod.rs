@@ -2,11 +2,13 @@
 
 mod embedder;
 mod matrix;
+mod preprocessing;
 
 use serde::{Deserialize, Serialize};
 
-pub use embedder::Embedder;
+pub use embedder::{Embedder, EmbedderError};
 pub use matrix::Matrix;
+pub use preprocessing::Preprocessing;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Embedding {

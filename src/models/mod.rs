@@ -1,24 +1,25 @@
 //! The pretrained networks: where their files are, fetching them, and loading a [`Matcher`].
 
+mod description;
+mod download;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use directories::ProjectDirs;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sha2::{Digest, Sha256};
-use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
 
-use crate::atomic_file;
 use crate::rig::RecognitionSettings;
 use vision::face::{Detector, Finder};
 use vision::matching::{Embedder, Matcher};
 
+use description::{Description, DescriptionError};
+use download::DownloadError;
+
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 /// The largest embedding networks in common use are 260 MB. The published two are under 11.
 const MOST_BYTES: u64 = 1 << 30;
-const MOST_DOWNLOADED: u64 = 64 << 20;
 
 /// A model that OpenCV's zoo publishes on Hugging Face.
 #[derive(Debug)]
@@ -63,7 +64,7 @@ pub enum ModelError {
     )]
     Download {
         model: &'static Published,
-        cause: String,
+        cause: DownloadError,
     },
     #[error(
         "the download's SHA-256 is wrong, so it was not kept; try again, or use another --endpoint"
@@ -85,18 +86,45 @@ pub enum ModelError {
         cause: io::Error,
     },
     #[error("cannot use {0:?}: {1}")]
-    Unusable(PathBuf, String),
+    Unusable(PathBuf, Box<dyn std::error::Error + Send + Sync>),
+    #[error(transparent)]
+    Description(#[from] DescriptionError),
+    #[error(
+        "this embedding has no thresholds of its own, and SFace's would not hold for it; \
+         add what `ninelight models tune` prints to its description"
+    )]
+    Untuned,
 }
 
 type Result<T> = std::result::Result<T, ModelError>;
 
 /// The matcher for real faces. It fetches a missing model, and never goes on without one.
 pub fn matcher(settings: &RecognitionSettings) -> Result<Matcher> {
-    let detector = finder(settings)?;
+    let matcher = matcher_to_tune(settings)?;
+    match matcher.calibration.is_tuned() {
+        true => Ok(matcher),
+        false => Err(ModelError::Untuned),
+    }
+}
+
+/// The same, though the embedding may have no thresholds yet. It then matches no one.
+pub fn matcher_to_tune(settings: &RecognitionSettings) -> Result<Matcher> {
+    let finder = finder(settings)?;
     let (path, onnx) = EMBEDDING.obtain(&settings.embedding)?;
-    let embedder =
-        Embedder::new(&onnx).map_err(|cause| ModelError::Unusable(path, cause.to_string()))?;
-    Ok(Matcher::new(detector, embedder, settings.false_match_rate))
+    let is_sface = EMBEDDING.named(&settings.embedding).is_none() || EMBEDDING.is_sound(&onnx);
+    let description = match is_sface {
+        true => Description::sface(),
+        false => Description::beside(&path)?,
+    };
+    let embedder = Embedder::new(&onnx, description.preprocessing)
+        .map_err(|cause| ModelError::Unusable(path, cause.into()))?;
+    let rate = settings.false_match_rate;
+    Ok(Matcher::new(
+        finder,
+        embedder,
+        description.calibration,
+        rate,
+    ))
 }
 
 /// The matcher for generated people. It uses the detector if that is at hand, and fetches nothing.
@@ -117,7 +145,7 @@ pub fn are_at_hand(settings: &RecognitionSettings) -> bool {
 pub fn finder(settings: &RecognitionSettings) -> Result<Finder> {
     let (path, onnx) = DETECTOR.obtain(&settings.detector)?;
     let detector =
-        Detector::new(&onnx).map_err(|cause| ModelError::Unusable(path, cause.to_string()))?;
+        Detector::new(&onnx).map_err(|cause| ModelError::Unusable(path, cause.into()))?;
     Ok(Finder::with_detector(detector))
 }
 
@@ -125,7 +153,7 @@ impl Published {
     /// Downloads it unless a sound copy is in place, and gives its path. Progress goes to standard error.
     pub fn fetch(&'static self, endpoint: &str) -> Result<PathBuf> {
         let path = self.path()?;
-        if self.read(&path).is_ok_and(|bytes| self.is_sound(&bytes)) {
+        if self.is_at(&path) {
             return Ok(path);
         }
         let url = format!(
@@ -135,21 +163,42 @@ impl Published {
             self.file
         );
         eprintln!("Downloading the {} from {url}", self.role);
-        let bytes = download(&url).map_err(|cause| ModelError::Download {
-            model: self,
-            cause: cause.to_string(),
-        })?;
-        if !self.is_sound(&bytes) {
-            return Err(ModelError::WrongDownload);
+        let partial = path.with_extension("partial");
+        let unwritable = |cause| ModelError::Write(partial.clone(), cause);
+        std::fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(unwritable)?;
+        let file = File::options().create(true).append(true).open(&partial);
+        let mut file = file.map_err(unwritable)?;
+        // Another program may be fetching it, and finish while this one waits.
+        file.lock().map_err(unwritable)?;
+        if self.is_at(&path) {
+            std::fs::remove_file(&partial).ok();
+            return Ok(path);
+        }
+        loop {
+            let is_resumed = file.metadata().map_err(unwritable)?.len() > 0;
+            download::complete(&url, &mut file).map_err(|cause| match cause {
+                DownloadError::Write(cause) => unwritable(cause),
+                cause => ModelError::Download { model: self, cause },
+            })?;
+            if self.is_at(&partial) {
+                break;
+            }
+            // What an earlier run left may be to blame.
+            file.set_len(0).map_err(unwritable)?;
+            if !is_resumed {
+                return Err(ModelError::WrongDownload);
+            }
         }
         // The models are public, and booths under other accounts may share the folder.
-        std::fs::create_dir_all(path.parent().unwrap_or(&path))
-            .and_then(|()| atomic_file::write(&path, &bytes))
-            .and_then(|()| {
-                std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o644))
-            })
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))
+            .and_then(|()| file.sync_all())
+            .and_then(|()| std::fs::rename(&partial, &path))
             .map_err(|cause| ModelError::Write(path.clone(), cause))?;
         Ok(path)
+    }
+
+    fn is_at(&'static self, path: &Path) -> bool {
+        self.read(path).is_ok_and(|bytes| self.is_sound(&bytes))
     }
 
     /// The file that the user named in its place, or else the published one with its hash checked.
@@ -222,27 +271,6 @@ fn is_offline() -> bool {
         .unwrap_or_default()
         .to_lowercase();
     !["", "0", "false", "no", "off"].contains(&value.as_str())
-}
-
-fn download(url: &str) -> std::result::Result<Vec<u8>, ureq::Error> {
-    let tls = TlsConfig::builder()
-        .provider(TlsProvider::NativeTls)
-        .root_certs(RootCerts::PlatformVerifier);
-    let config = ureq::config::Config::builder()
-        .tls_config(tls.build())
-        .timeout_resolve(Some(Duration::from_secs(15)))
-        .timeout_connect(Some(Duration::from_secs(15)))
-        .timeout_recv_response(Some(Duration::from_secs(30)))
-        .timeout_recv_body(Some(Duration::from_secs(600)));
-    let body = config.build().new_agent().get(url).call()?.into_body();
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}");
-    let bar = ProgressBar::new(body.content_length().unwrap_or(0))
-        .with_style(style.expect("the template is well formed"))
-        .with_finish(ProgressFinish::AndClear);
-    let mut bytes = Vec::new();
-    bar.wrap_read(body.into_reader().take(MOST_DOWNLOADED))
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// The matcher with the models in `../shared/data`, for the `real_data` tests.
