@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::jobs::Job;
 use super::live_recognizer::Mode;
-use crate::capture::Step;
+use crate::capture::{LightChoice, Step};
 use crate::enrollment::{Applicant, EnrollRequest};
 use crate::gallery::{CaseNumber, Outcome, PersonId, VisitTally};
 use crate::rig::RigFile;
@@ -38,7 +38,7 @@ pub enum DomeCommand {
     /// Watch the seat, by the ambient light or under the steady frontal one.
     Watch { mode: Mode, lit: bool },
     Capture {
-        no_flash: bool,
+        lights: LightChoice,
         insist: bool,
         /// The sitter agreed to a recording.
         record: bool,

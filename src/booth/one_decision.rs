@@ -7,11 +7,12 @@ use tokio::time::Instant;
 
 use super::face_tracker::FaceTracker;
 use crate::acquisition::{Acquisition, DeviceError};
-use crate::capture::{CaptureError, Relief, Setup, check_relief};
+use crate::capture::{CaptureError, Finding, Flaw, Halt, Plan, Setup, Sweep, finds_screen};
 use crate::gallery::PersonId;
 use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
 use vision::face::NoFace;
+use vision::liveness::{Attack, Liveness, Unchecked};
 use vision::matching::{Recognition, Unusable, Vote};
 
 /// A stranger gets many frames to be lucky in, so a match counts only after this many in a row.
@@ -91,33 +92,41 @@ pub async fn look(
     looked
 }
 
-/// Whether the sitter is `claimed`. If it `may_light` and the face matches, it checks the relief,
-/// and then decides on the very face that it checked.
+/// Whether the sitter is `claimed`. Only the steady light is lit until the face matches. The check
+/// of liveness follows, and the decision is then on the very face that it checked. With no dome
+/// there is no `plan`.
 pub async fn verify(
     acquisition: &mut Acquisition,
     setup: &Arc<Setup>,
     index: &SharedIndex,
     claimed: &PersonId,
-    may_light: bool,
-) -> Result<(Result<Recognition<PersonId>, Unusable>, Relief), CaptureError> {
-    let lighting = match may_light {
-        true => Lighting::Steady,
-        false => Lighting::Ambient,
+    plan: Option<Plan>,
+) -> Result<(Result<Recognition<PersonId>, Finding>, Liveness), CaptureError> {
+    let lighting = plan.map_or(Lighting::Ambient, |_| Lighting::Steady);
+    let found = look(acquisition, setup, index, Some(claimed.clone()), lighting).await?;
+    let found = found.map_err(|why| Finding::from(Flaw::Unusable(why)));
+    let Some(plan) = plan else {
+        return Ok((found, Liveness::NotChecked(Unchecked::NoDome)));
     };
-    let outcome = look(acquisition, setup, index, Some(claimed.clone()), lighting).await?;
-    if !(may_light
-        && outcome
-            .as_ref()
-            .is_ok_and(|found| found.matched().is_some()))
-    {
-        return Ok((outcome, Relief::NotChecked));
+    let refused = |finding: Finding| (Err(finding), finding.liveness());
+    if !found.as_ref().is_ok_and(|found| found.matched().is_some()) {
+        let lit = acquisition.settled().await?;
+        return Ok(match finds_screen(acquisition, setup, lit).await? {
+            true => refused(Flaw::Attack(Attack::Screen).into()),
+            false => (found, Liveness::NotChecked(Unchecked::NoMatch)),
+        });
     }
-    Ok(match check_relief(acquisition, setup).await? {
-        Ok((relief, probe)) => {
+    if let Err(why) = plan.lights.can_check(&setup.rig, &[]) {
+        return Ok((found, Liveness::NotChecked(why)));
+    }
+    Ok(match Sweep::check(acquisition, setup, plan).await {
+        Ok((Liveness::Failed(attack), _)) => refused(Flaw::Attack(attack).into()),
+        Ok((liveness, probe)) => {
             let (index, claimed) = (index.clone(), claimed.clone());
             let found = off_runtime(move || index.recognize(&probe, Some(&claimed))).await?;
-            (Ok(found), relief)
+            (Ok(found), liveness)
         }
-        Err(unusable) => (Err(unusable), Relief::NotChecked),
+        Err(Halt::Refused(finding)) => refused(finding),
+        Err(Halt::Device(error)) => return Err(error.into()),
     })
 }

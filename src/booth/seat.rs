@@ -12,8 +12,9 @@ use super::events::{Event, Events};
 use super::live_recognizer::{LiveRecognizer, Mode};
 use crate::acquisition::{Acquisition, DeviceError};
 use crate::capture::sweep::Report;
-use crate::capture::{Capture, Halt, Plan, RecordingFolder, Setup, Sweep};
+use crate::capture::{Capture, Halt, Order, Plan, RecordingFolder, Setup, Sweep};
 use crate::gallery_index::SharedIndex;
+use crate::runtime::off_runtime;
 use vision::face::Face;
 
 /// How often to search an empty seat whose picture does not change.
@@ -67,13 +68,14 @@ impl SeatWork {
                 lit = wanted;
             }
             DomeCommand::Capture {
-                no_flash,
+                lights,
                 insist,
                 record,
             } => {
                 self.sweep = None;
                 let plan = Plan {
-                    no_flash,
+                    lights,
+                    order: Order::Random,
                     insist,
                     face: self.face.take(),
                 };
@@ -127,7 +129,9 @@ impl SeatWork {
         if let Some(Recordings { folder, rig }) = self.options.record.as_ref().filter(|_| record) {
             let name = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S-%3f");
             let path = folder.join(name.to_string());
-            match RecordingFolder::claim(&path, rig) {
+            // The steady light is on, and goes out if a slow disk holds the runtime up.
+            let (folder, rig) = (path.clone(), rig.clone());
+            match off_runtime(move || RecordingFolder::claim(&folder, &rig)).await {
                 Ok(folder) => {
                     let (captured, written) =
                         folder.capture(acquisition, &self.setup, plan, report).await;
@@ -154,7 +158,12 @@ impl SeatWork {
         match &capture {
             Ok(capture) => {
                 let findings = Vec::from_iter(capture.findings.iter().map(|f| f.flaw.name()));
-                tracing::info!(?took, ?findings, "captured");
+                tracing::info!(
+                    ?took,
+                    ?findings,
+                    liveness = capture.liveness.name(),
+                    "captured"
+                );
             }
             Err(Halt::Refused(finding)) => {
                 tracing::info!(?took, finding = finding.flaw.name(), "capture refused");

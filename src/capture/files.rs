@@ -15,6 +15,7 @@ use crate::acquisition::Settled;
 use crate::rig::{Channel, Rig, lp};
 use vision::Direction;
 use vision::face::{Face, NoFace, guide};
+use vision::liveness::{Examination, Liveness, Unchecked};
 use vision::picture::{self, Plane};
 use vision::yale_b;
 
@@ -27,6 +28,9 @@ const LEEWAY_OF_PICTURES: f32 = 2.0;
 const LEEWAY_OF_CROPS: f32 = 5.0;
 /// A picture this much darker than the brightest is no picture to find the face in.
 const FAILED_FLASH: f32 = 0.15;
+
+/// How many pictures of a set to seek the face in, when only its liveness is checked.
+const MOST_SEARCHED: usize = 9;
 
 struct Listed {
     path: PathBuf,
@@ -44,7 +48,95 @@ pub struct Loaded {
 /// one picture for each of the rig's lights.
 pub fn load(path: &Path, cropped: bool, setup: &Setup) -> Result<Loaded, CaptureError> {
     let mut warnings = Vec::new();
-    let listed = list(path, &setup.rig, &mut warnings)?;
+    let pictures = open_all(list(path, &setup.rig, &mut warnings)?)?;
+    let found = View::find(
+        &pictures[0].1,
+        Purpose::Enroll,
+        cropped,
+        setup.matcher.finder(),
+    );
+    let (frames, unfit) = frame_set(pictures, found, cropped)?;
+    let mut capture = frames.judge(setup);
+    // Whatever else was measured, it was not measured on a face.
+    match (
+        &mut capture,
+        unfit.map(|why| Flaw::Unusable(why.into()).into()),
+    ) {
+        (Ok(capture), Some(finding)) => {
+            capture.findings = vec![finding];
+            capture.liveness = Liveness::NotChecked(Unchecked::NoFace);
+        }
+        (Err(cause), Some(finding)) if unfit == Some(NoFace::TwoInPhoto) => *cause = finding,
+        _ => {}
+    }
+    Ok(Loaded { capture, warnings })
+}
+
+/// The pictures that [`load`] would read, each with its light if that is known.
+pub fn read(
+    path: &Path,
+    rig: &Rig,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(Option<Direction>, DynamicImage)>, CaptureError> {
+    let pictures = open_all(list(path, rig, warnings)?)?.into_iter();
+    Ok(pictures
+        .map(|(one, image)| (one.direction, image))
+        .collect())
+}
+
+/// Checks only the liveness of what [`load`] would read.
+pub fn examine(
+    path: &Path,
+    cropped: bool,
+    setup: &Setup,
+    warnings: &mut Vec<String>,
+) -> Result<Examination, CaptureError> {
+    examine_opened(open_all(list(path, &setup.rig, warnings)?)?, cropped, setup)
+}
+
+/// As [`examine`], for pictures of one size that are in memory. There must be one at least.
+pub fn examine_pictures(
+    pictures: Vec<(Direction, DynamicImage)>,
+    cropped: bool,
+    setup: &Setup,
+) -> Result<Examination, CaptureError> {
+    let numbered = pictures.into_iter().zip((1..).filter_map(Channel::new));
+    let listed = numbered.map(|((light, image), channel)| {
+        let (path, direction) = (PathBuf::new(), Some(light));
+        (
+            Listed {
+                path,
+                channel,
+                direction,
+            },
+            image,
+        )
+    });
+    examine_opened(frontal_first(listed.collect()), cropped, setup)
+}
+
+fn examine_opened(
+    pictures: Vec<(Listed, DynamicImage)>,
+    cropped: bool,
+    setup: &Setup,
+) -> Result<Examination, CaptureError> {
+    let find = |(_, image): &(Listed, DynamicImage), purpose| {
+        View::find(image, purpose, cropped, setup.matcher.finder())
+    };
+    // In a replay, the picture that claims the frontal light may be the worst lit.
+    let found = match cropped {
+        true => find(&pictures[0], Purpose::Recognize).ok(),
+        false => {
+            (pictures.iter().take(MOST_SEARCHED)).find_map(|one| find(one, Purpose::Enroll).ok())
+        }
+    };
+    Ok(match found {
+        Some(view) => frame_set(pictures, Ok(view), cropped)?.0.examine(),
+        None => Liveness::NotChecked(Unchecked::NoFace).into(),
+    })
+}
+
+fn open_all(listed: Vec<Listed>) -> Result<Vec<(Listed, DynamicImage)>, CaptureError> {
     let open = |one: &Listed| {
         let image = picture::open(&one.path)?;
         let is_large = listed.len() > 1 && image.width().max(image.height()) > LONGEST_SIDE;
@@ -55,11 +147,13 @@ pub fn load(path: &Path, cropped: bool, setup: &Setup) -> Result<Loaded, Capture
     };
     let mut images = (listed.iter().map(open)).collect::<Result<Vec<_>, CaptureError>>()?;
     picture::use_full_range(&mut images);
-    let mut pictures: Vec<_> = listed.into_iter().zip(images).collect();
+    Ok(frontal_first(listed.into_iter().zip(images).collect()))
+}
+
+fn frontal_first(mut pictures: Vec<(Listed, DynamicImage)>) -> Vec<(Listed, DynamicImage)> {
     let key = most_frontal(&pictures);
     pictures[..=key].rotate_right(1);
-    let capture = judge(pictures, cropped, setup)?;
-    Ok(Loaded { capture, warnings })
+    pictures
 }
 
 fn most_frontal(pictures: &[(Listed, DynamicImage)]) -> usize {
@@ -76,19 +170,13 @@ fn most_frontal(pictures: &[(Listed, DynamicImage)]) -> usize {
     (0..pictures.len()).min_by_key(rank).unwrap_or(0)
 }
 
-/// The face is found in the first picture.
-fn judge(
+/// The pictures cut to the face that was `found`, and why that is no face to enroll, if it is not.
+fn frame_set(
     pictures: Vec<(Listed, DynamicImage)>,
+    found: Result<View, NoFace>,
     cropped: bool,
-    setup: &Setup,
-) -> Result<Result<Capture, Finding>, CaptureError> {
+) -> Result<(FrameSet, Option<NoFace>), CaptureError> {
     let (width, height) = pictures[0].1.dimensions();
-    let found = View::find(
-        &pictures[0].1,
-        Purpose::Enroll,
-        cropped,
-        setup.matcher.finder(),
-    );
     // Under an override, a face that cannot be found is taken to be where it should be.
     let view = found.unwrap_or_else(|_| View {
         face: match cropped {
@@ -128,18 +216,9 @@ fn judge(
         takes: photos.into_iter().map(take).collect(),
         face,
         ambient: None,
+        changes: Err(Unchecked::OnePicture),
     };
-    let mut judged = frames.judge(setup);
-    // Whatever else was measured, it was not measured on a face.
-    match (
-        &mut judged,
-        unfit.map(|why| Flaw::Unusable(why.into()).into()),
-    ) {
-        (Ok(capture), Some(finding)) => capture.findings = vec![finding],
-        (Err(cause), Some(finding)) if unfit == Some(NoFace::TwoInPhoto) => *cause = finding,
-        _ => {}
-    }
-    Ok(judged)
+    Ok((frames, unfit))
 }
 
 /// Never empty.
@@ -191,7 +270,7 @@ fn list(path: &Path, rig: &Rig, warnings: &mut Vec<String>) -> Result<Vec<Listed
     Ok(listed.collect())
 }
 
-fn is_light_file(path: &Path) -> bool {
+pub fn is_light_file(path: &Path) -> bool {
     let hidden = path
         .file_name()
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));

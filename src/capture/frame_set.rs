@@ -13,9 +13,10 @@ use crate::gallery::{self};
 use crate::rig::Rig;
 use vision::Direction;
 use vision::face::{Face, align, window};
+use vision::liveness::{Examination, Liveness, Responses, Unchecked};
 use vision::matching::LitPicture;
 use vision::matching::Subspace;
-use vision::picture::{FILE_GAMMA, Plane, Warp};
+use vision::picture::{Plane, Warp};
 use vision::portrait::{self, Assessment, Check};
 
 /// The frontal light, taken again, may differ in brightness by this factor.
@@ -82,6 +83,8 @@ pub struct FrameSet {
     pub face: Face,
     /// What was subtracted from each take.
     pub ambient: Option<Arc<Plane>>,
+    /// For a single take: the gentle check's, each with a light added to it, or why there are none.
+    pub changes: Result<Vec<Take>, Unchecked>,
 }
 
 /// A take that shows its own light, aligned.
@@ -131,6 +134,8 @@ impl FrameSet {
             kind,
             tiles: self.takes.iter().map(|take| self.tile(take)).collect(),
             findings: Vec::new(),
+            liveness: Liveness::NotChecked(Unchecked::Spoiled),
+            relief: None,
             assessment: portrait::assess(&portrait, matcher.finder()),
             portrait: Arc::new(portrait.image),
             eye_distance: portrait.eye_distance,
@@ -153,10 +158,6 @@ impl FrameSet {
         let flaws = self.source.portrait_flaws(&capture.assessment).into_iter();
         let step = self.is_live().then_some(Step::Portrait);
         capture.add(flaws.map(|flaw| Finding { flaw, step }));
-        if capture.findings.iter().any(|one| one.flaw == Flaw::Blurred) {
-            // Blur hides relief, and refuses by itself.
-            capture.findings.retain(|one| one.flaw != Flaw::Flat);
-        }
         let is_spoiled = |one: &Finding| {
             matches!(
                 one.flaw,
@@ -174,14 +175,48 @@ impl FrameSet {
             // Movement explains all of those, and whatever else is said of single frames.
             capture
                 .findings
-                .retain(|one| one.step.is_none() && !is_spoiled(one) && one.flaw != Flaw::Flat);
+                .retain(|one| one.step.is_none() && !is_spoiled(one));
             capture.findings.insert(0, Flaw::Restless.into());
         }
+        capture.set_liveness(self.examine_placed(&placed));
         if self.takes.len() == 1 {
             // With one picture there is no telling which, and nothing to take again by itself.
             capture.findings.iter_mut().for_each(|f| f.step = None);
         }
         Ok(capture)
+    }
+
+    /// The check of liveness alone.
+    pub fn examine(&self) -> Examination {
+        self.examine_placed(&self.place(&self.split_usable().0))
+    }
+
+    fn examine_placed(&self, placed: &[Placed]) -> Examination {
+        let gentle;
+        let (takes, placed) = match (&self.takes[..], &self.changes) {
+            ([_], Err(why)) => return Liveness::NotChecked(*why).into(),
+            ([first], Ok(changes)) => {
+                let takes: Vec<&Take> = [first].into_iter().chain(changes).collect();
+                gentle = self.place(&takes);
+                (takes, &gentle[..])
+            }
+            (takes, _) => (takes.iter().collect(), placed),
+        };
+        // A take that was set aside counts as a light that did not show.
+        let response = |take: &&Take| {
+            let kept = placed.iter().find(|one| one.take.step == take.step);
+            let dark = || Plane::filled(window::WIDTH, window::HEIGHT, 0.0);
+            Some((
+                take.direction?,
+                kept.map_or_else(dark, |one| one.crop.clone()),
+            ))
+        };
+        let lit = takes.iter().filter(|take| take.step != Step::Repeat);
+        let responses = Responses {
+            pictures: &lit.filter_map(response).collect::<Vec<_>>(),
+            first_stays_on: self.takes.len() == 1,
+        };
+        responses.examine()
     }
 
     /// The aligned pictures that a record would keep.
@@ -302,10 +337,8 @@ impl FrameSet {
     ) -> impl Iterator<Item = Flaw> + use<> {
         let key = &placed[0].crop;
         let level = checks::level(key);
-        let (repeats, others): (Vec<_>, Vec<_>) =
-            (placed[1..].iter()).partition(|one| one.take.step == Step::Repeat);
-        let others: Vec<&Plane> = others.iter().map(|one| &one.crop).collect();
-        let drifted = repeats.iter().any(|repeat| {
+        let mut repeats = placed.iter().filter(|one| one.take.step == Step::Repeat);
+        let drifted = repeats.any(|repeat| {
             !(1.0 / MOST_DRIFT..MOST_DRIFT).contains(&(checks::level(&repeat.crop) / level))
         });
         let out = unsound.iter().filter(|f| f.flaw == Flaw::Out).count();
@@ -321,7 +354,6 @@ impl FrameSet {
         let noisy = self.is_live() && checks::is_noisy(key, rig.checks.min_signal_to_noise);
         let is_unlit = self.is_live() && out > may_be_out.max(self.takes.len() / 2);
         let verdicts = [
-            (self.is_flat(key, &others), Flaw::Flat),
             (is_unlit, Flaw::NoLight),
             (out > may_be_out && !is_unlit, Flaw::LightsOut),
             (noisy, Flaw::TooDark),
@@ -334,16 +366,6 @@ impl FrameSet {
         verdicts
             .into_iter()
             .filter_map(|(has, flaw)| has.then_some(flaw))
-    }
-
-    /// Gamma flattens shading, and a file may or may not have it. So files must be flat both ways.
-    fn is_flat(&self, key: &Plane, others: &[&Plane]) -> bool {
-        let decoded = |crop: &Plane| crop.map(|code| code.powf(FILE_GAMMA));
-        let is_flat_decoded = || {
-            let others: Vec<Plane> = others.iter().map(|crop| decoded(crop)).collect();
-            checks::is_flat(&decoded(key), &others.iter().collect::<Vec<_>>())
-        };
-        checks::is_flat(key, others) && (self.is_live() || is_flat_decoded())
     }
 
     fn flaws_of_each(&self, placed: &[Placed], tiles: &[Tile], rig: &Rig) -> Vec<Finding> {

@@ -8,7 +8,6 @@ mod judged;
 pub mod metering;
 mod photo;
 mod recorded;
-mod relief_check;
 pub mod sweep;
 mod sweep_folder;
 #[cfg(test)]
@@ -23,8 +22,7 @@ pub use files::load;
 pub use judged::{Capture, Tile};
 pub use photo::{Photo, Purpose, crops_and_portrait};
 pub use recorded::{RecordingFolder, Replay};
-pub use relief_check::{Relief, check_relief};
-pub use sweep::{Halt, Plan, Progress, Sweep};
+pub use sweep::{Halt, LightChoice, Order, Plan, Progress, Sweep, finds_screen, gentle_lights};
 pub use sweep_folder::SweepFolder;
 
 /// What every flow needs to know.

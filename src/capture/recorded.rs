@@ -14,14 +14,15 @@ use serde::{Deserialize, Serialize};
 
 use super::sweep::Report;
 use super::sweep_folder::{claim, unwritable};
-use super::{Capture, CaptureError, Halt, Plan, Setup, Sweep};
+use super::{Capture, CaptureError, Halt, LightChoice, Order, Plan, Setup, Sweep};
 use crate::acquisition::{Acquisition, Answer, Capabilities, Recording};
 use crate::atomic_file;
 use crate::rig::RigFile;
 use crate::runtime::off_runtime;
 use vision::picture;
 
-const FORMAT: u32 = 1;
+/// Format 1 had `no_flash` for `lights`, and lit in the rig file's order.
+const FORMAT: u32 = 2;
 const INDEX: &str = "recording.json";
 const RIG: &str = "rig.toml";
 
@@ -29,7 +30,13 @@ const RIG: &str = "rig.toml";
 struct Index {
     format: u32,
     program: String,
+    #[serde(default, skip_serializing)]
     no_flash: bool,
+    #[serde(default)]
+    lights: LightChoice,
+    /// What the order of the lights was drawn from.
+    #[serde(default)]
+    seed: Option<u64>,
     insist: bool,
     models: Models,
     capabilities: Capabilities,
@@ -73,14 +80,21 @@ impl RecordingFolder {
         report: Report<'_>,
     ) -> (Captured, Result<(), CaptureError>) {
         let recorder = acquisition.record();
-        // A replay has no earlier frames to have followed the face in.
-        let captured =
-            Sweep::capture(acquisition, setup, Plan { face: None, ..plan }, report).await;
+        let seed = plan.order.seed();
+        let plan = Plan {
+            order: seed.map_or(Order::Listed, Order::Seeded),
+            // A replay has no earlier frames to have followed the face in.
+            face: None,
+            ..plan
+        };
+        let captured = Sweep::capture(acquisition, setup, plan, report).await;
         let recording = recorder.finish();
         let index = Index {
             format: FORMAT,
             program: env!("CARGO_PKG_VERSION").into(),
-            no_flash: plan.no_flash,
+            no_flash: false,
+            lights: plan.lights,
+            seed,
             insist: plan.insist,
             models: Models {
                 detector: setup.matcher.finder().has_detector(),
@@ -142,7 +156,7 @@ impl Replay {
             .map_err(|cause| wrong(format!("{INDEX}: {cause}")))?;
         let index: Index = serde_json::from_reader(io::BufReader::new(file))
             .map_err(|cause| wrong(format!("{INDEX}: {cause}")))?;
-        if index.format != FORMAT {
+        if !(1..=FORMAT).contains(&index.format) {
             return Err(wrong(format!(
                 "it has format {}, from ninelight {}",
                 index.format, index.program
@@ -179,7 +193,12 @@ impl Replay {
             rig: RigFile::read(&folder.join(RIG))?,
             models: index.models,
             plan: Plan {
-                no_flash: index.no_flash,
+                lights: if index.no_flash {
+                    LightChoice::Steady
+                } else {
+                    index.lights
+                },
+                order: index.seed.map_or(Order::Listed, Order::Seeded),
                 insist: index.insist,
                 face: None,
             },

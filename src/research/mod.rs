@@ -4,6 +4,7 @@ pub mod bench;
 mod dataset;
 mod experiment;
 mod labels;
+pub mod liveness;
 mod method;
 mod movement;
 pub mod papers;

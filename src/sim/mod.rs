@@ -10,6 +10,7 @@ mod build;
 mod camera;
 mod fault;
 mod paper;
+mod replay;
 mod scene;
 mod seat;
 mod sensor;
@@ -30,8 +31,10 @@ use vision::Direction;
 pub use board::{Board, BoardFault};
 pub use fault::{Fault, Plant};
 pub use paper::Paper;
-pub use seat::{Seat, Sitter};
+pub use scene::SCREEN_REFLECTANCE;
+pub use seat::{Seat, Sitter, eye_holes};
 
+use replay::Video;
 use scene::Scene;
 use world::World;
 
@@ -66,8 +69,12 @@ impl Simulator {
     pub fn seat(&self, seat: Seat) {
         // Sculpting a head takes a while, so the camera is not kept waiting for it.
         let (rig, frames) = self.world().next_seating();
+        let video = match seat {
+            Seat::Replay(_, seed) => Some(Video::new(seed, &rig)),
+            _ => None,
+        };
         let scene = Scene::new(seat, &rig, frames);
-        self.world().set_scene(scene);
+        self.world().set_scene(scene, video);
     }
 
     pub fn set_lamp(&self, lamp: Option<Lamp>) {

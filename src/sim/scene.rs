@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 
 use super::Paper;
 use super::build::{Build, Mount, VIEW_HEIGHT_MM};
-use super::seat::{Posed, Seat};
+use super::seat::{Posed, Seat, eye_holes};
 use super::target::Target;
 use crate::rig::Rig;
 use vision::Direction;
@@ -18,7 +18,7 @@ use vision::picture::{Plane, Point, Warp};
 /// The reflectance of what is behind the seat: the backdrop when it is off, or dark cloth.
 pub const BACKDROP: f32 = 0.03;
 /// What a screen's glass scatters of the light that falls on it.
-const SCREEN_REFLECTANCE: f32 = 0.02;
+pub const SCREEN_REFLECTANCE: f32 = 0.02;
 /// The share of a blocked light that reaches the face all the same, off the deck and the clothes.
 const SCATTERED: f32 = 0.02;
 /// Enough for a sweep, a blink and a few places of the lamp.
@@ -66,6 +66,8 @@ enum Occupant {
         colors: [Plane; 3],
         paper: Paper,
         glows: bool,
+        /// The sitter whose eyes show through holes in it.
+        behind: Option<Box<Posed>>,
     },
     Target {
         ball: Option<Point>,
@@ -91,10 +93,22 @@ impl Scene {
             paper,
             colors: against_backdrop(&posed(sitter), Some(Direction::FRONTAL), false),
             glows,
+            behind: None,
         };
         let subject = match seat {
             Seat::Empty => Occupant::Nothing,
-            Seat::Person(sitter) => Occupant::Person(posed(sitter).into()),
+            Seat::Person(sitter) | Seat::Replay(sitter, _) => {
+                Occupant::Person(posed(sitter).into())
+            }
+            Seat::CutOut(sitter) => {
+                let behind = Box::new(posed(sitter));
+                Occupant::Photograph {
+                    colors: against_backdrop(&behind, Some(Direction::FRONTAL), false),
+                    paper: Paper::CURVED,
+                    glows: false,
+                    behind: Some(behind),
+                }
+            }
             Seat::Print(sitter, paper) => photograph(sitter, paper, false),
             Seat::Screen(sitter) => photograph(sitter, Paper::GLASS, true),
             Seat::Target => Occupant::Target {
@@ -168,6 +182,7 @@ impl Scene {
                 colors,
                 paper,
                 glows,
+                behind,
             } => {
                 let (diffuse, gloss) =
                     paper.lit(light, self.size, VIEW_HEIGHT_MM / height as f32, build.dome);
@@ -176,7 +191,15 @@ impl Scene {
                     ink.zip(&diffuse, |ink, light| reflectance(ink) * light)
                         .zip(&gloss, |a, b| a + b)
                 };
-                colors.iter().map(band).collect()
+                let mut bands: Vec<Plane> = colors.iter().map(band).collect();
+                if let Some(posed) = behind {
+                    let holes = posed.in_window_units(eye_holes);
+                    for (band, eyes) in bands.iter_mut().zip(posed.lit(light, view.blinking)) {
+                        let change = eyes.zip(band, |eyes, print| eyes - print);
+                        *band = (change.zip(&holes, |a, b| a * b)).zip(band, |a, b| a + b);
+                    }
+                }
+                bands
             }
         };
         let reach = match source {

@@ -25,6 +25,11 @@ pub enum Seat {
     Person(Sitter),
     /// A photograph, held where the face should be.
     Print(Sitter, Paper),
+    /// A curved print with its eyes cut out, and the sitter's own behind it.
+    CutOut(Sitter),
+    /// A video of the sitter's sweep in the order of this seed, fed in as the camera. It steps on
+    /// exactly when the dome does.
+    Replay(Sitter, u64),
     /// A screen that shows the photograph by its own light.
     Screen(Sitter),
     /// The calibration target: a mirror ball against a gray card.
@@ -151,12 +156,18 @@ impl Posed {
         })
     }
 
-    fn in_window_units(&self, value: impl Fn(Point) -> f32) -> Plane {
+    pub fn in_window_units(&self, value: impl Fn(Point) -> f32) -> Plane {
         let to_window = self.pose.inverse();
         Plane::from_fn(self.size.0, self.size.1, |x, y| {
             value(to_window.apply(Point::new(x as f32 + 0.5, y as f32 + 0.5)))
         })
     }
+}
+
+/// 1 within the holes of a print whose eyes are cut out, and 0 elsewhere.
+pub fn eye_holes(at: Point) -> f32 {
+    let within = |eye: &Point| (at - eye).component_div(&Point::new(26.0, 16.0)).norm() < 1.0;
+    f32::from(window::EYES.iter().any(within))
 }
 
 /// A head-shaped patch that holds the whole face window, and fades out beyond it.

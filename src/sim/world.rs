@@ -7,6 +7,7 @@ use image::RgbImage;
 use tokio::time::Instant;
 
 use super::build::{Build, Mount, VIEW_HEIGHT_MM};
+use super::replay::Video;
 use super::scene::{Emitter, Scene};
 use super::sensor::{Dose, Sensor};
 use super::shutter::Shutter;
@@ -34,6 +35,8 @@ pub struct World {
     board: Board,
     epoch: Instant,
     scene: Scene,
+    /// Decides which light the scene shows, in place of the dome.
+    video: Option<Video>,
     sensor: Sensor,
     lamp: Option<Lamp>,
     seatings: u64,
@@ -55,6 +58,7 @@ impl World {
             board,
             epoch: Instant::now() - HEAD_START,
             scene: Scene::new(Seat::Empty, rig, 0),
+            video: None,
             sensor: Sensor::new(rig.camera.size(), build.tone),
             sound: build.clone(),
             build,
@@ -76,13 +80,13 @@ impl World {
     }
 
     /// A sitter's own faults leave with them.
-    pub fn set_scene(&mut self, scene: Scene) {
+    pub fn set_scene(&mut self, scene: Scene, video: Option<Video>) {
         use Fault::{Blink, Blur, Fidget, OffGuide, Restless, Shift, Wheelchair};
         let stays =
             |fault| ![Blink, Blur, Fidget, OffGuide, Restless, Shift, Wheelchair].contains(&fault);
         self.faults.retain(|&(fault, _)| stays(fault));
         self.waiting.retain(|(plant, _)| stays(plant.fault));
-        self.scene = scene;
+        (self.scene, self.video) = (scene, video);
     }
 
     pub fn set_lamp(&mut self, lamp: Option<Lamp>) {
@@ -168,6 +172,13 @@ impl World {
         let opens = closes - readout - exposure;
         let spells = self.board.lit_during(opens, closes);
         self.trigger(opens, &spells);
+        let spells = match &mut self.video {
+            Some(video) => (spells
+                .into_iter()
+                .map(|(lit, share)| (video.shows(lit), share)))
+            .collect(),
+            None => spells,
+        };
         #[cfg(test)]
         {
             let lights = spells.iter().map(|spell| spell.0).collect();

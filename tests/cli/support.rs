@@ -57,6 +57,7 @@ impl Office {
             .env("XDG_DATA_HOME", self.path("data"))
             .env("XDG_CACHE_HOME", self.path("cache"))
             .env("HF_HUB_OFFLINE", "1")
+            .env("NINELIGHT_SIM_SEED", "1")
             .env_remove("NINELIGHT_MODELS")
             .env_remove("NINELIGHT_EMBEDDING")
             .env_remove("NINELIGHT_DETECTOR");

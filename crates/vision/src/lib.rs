@@ -7,6 +7,7 @@
 mod direction;
 pub mod face;
 pub mod generated;
+pub mod liveness;
 pub mod matching;
 pub mod network;
 pub mod picture;

@@ -87,7 +87,7 @@ async fn wait_until_ready(booth: &mut Booth) {
 /// Cancels the sweep, as Esc does, if it lasts so many steps.
 async fn sweep(booth: &mut Booth, mut steps: usize) -> Ending {
     booth.send(DomeCommand::Capture {
-        no_flash: false,
+        lights: crate::capture::LightChoice::Sweep,
         insist: true,
         record: false,
     });

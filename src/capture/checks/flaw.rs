@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::rig::Channel;
 use vision::face::{Covering, Prompt};
+use vision::liveness::{Attack, Liveness, Unchecked};
 use vision::matching::Unusable;
 use vision::portrait::Check;
 
@@ -36,7 +37,7 @@ pub enum Flaw {
     Seating(Option<Prompt>),
     NoLight,
     ExposureIgnored,
-    Flat,
+    Attack(Attack),
     Covered(Covering),
     LightsOut,
     TooDark,
@@ -103,7 +104,8 @@ impl Flaw {
             Self::Seating(_) => "seating",
             Self::NoLight => "no_light",
             Self::ExposureIgnored => "exposure_ignored",
-            Self::Flat => "flat",
+            Self::Attack(Attack::Print) => "flat",
+            Self::Attack(attack) => attack.name(),
             Self::Covered(_) => "covered",
             Self::LightsOut => "lights_out",
             Self::TooDark => "dark",
@@ -127,6 +129,13 @@ impl Flaw {
         }
     }
 
+    pub fn attack(self) -> Option<Attack> {
+        match self {
+            Self::Attack(attack) => Some(attack),
+            _ => None,
+        }
+    }
+
     pub fn at(self, step: Step) -> Finding {
         Finding {
             flaw: self,
@@ -140,6 +149,18 @@ impl Flaw {
 pub struct Finding {
     pub flaw: Flaw,
     pub step: Option<Step>,
+}
+
+impl Finding {
+    /// What a capture that this broke off says of liveness.
+    pub fn liveness(self) -> Liveness {
+        match self.flaw {
+            Flaw::Attack(attack) => Liveness::Failed(attack),
+            Flaw::Unusable(_) | Flaw::Seating(_) => Liveness::NotChecked(Unchecked::NoFace),
+            Flaw::NoLight => Liveness::NotChecked(Unchecked::DarkLights),
+            _ => Liveness::NotChecked(Unchecked::Spoiled),
+        }
+    }
 }
 
 impl From<Flaw> for Finding {
@@ -163,9 +184,17 @@ impl fmt::Display for Finding {
                 "the camera ignores the exposure it is given",
                 "turn its automatic exposure off, or replug it",
             ),
-            Flaw::Flat => (
-                "the face is flat, like a print or a screen",
+            Flaw::Attack(Attack::Print) => (
+                "the face is flat, like a print",
                 "the person must sit in the dome",
+            ),
+            Flaw::Attack(Attack::Screen) => (
+                "the face shines by itself, like a screen",
+                "the person must sit in the dome",
+            ),
+            Flaw::Attack(Attack::Replay) => (
+                "the shading follows other lights than the dome's, like a replay",
+                "the person must sit in the dome; if they do, run `ninelight doctor`",
             ),
             Flaw::Covered(Covering::Mask) => (
                 "the nose or mouth is covered",

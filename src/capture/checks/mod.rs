@@ -7,15 +7,11 @@
 mod exposure;
 mod eyes;
 mod flaw;
-mod relief;
 mod seating;
 mod sharpness;
 
 pub use exposure::{clipping, highlight, is_noisy, level};
 pub use eyes::{Irises, has_glare};
 pub use flaw::{Finding, Flaw, Step};
-pub use relief::is_flat;
-#[cfg(test)]
-pub use relief::{LEAST_RELIEF, relief};
 pub use seating::{MM_A_UNIT, is_low, seating};
 pub use sharpness::blur;

@@ -1,9 +1,10 @@
 //! Capturing a person in the dome.
 //!
-//! The order is: expose under the frontal light, the room's own light, each other light, the
-//! frontal one again, and the portrait. The pictures are judged while the portrait is taken, and a
-//! light that failed is then taken again by itself.
+//! The order is: expose under the frontal light, the room's own light, each other light in a
+//! random order, the frontal one again, and the portrait. The pictures are judged while the portrait
+//! is taken, and a light that failed is then taken again by itself.
 
+mod challenge;
 mod portrait;
 mod retake;
 mod start;
@@ -19,11 +20,15 @@ use crate::acquisition::{Acquisition, DeviceError, Shot};
 use crate::rig::Channel;
 use crate::runtime::off_runtime;
 use vision::face::Face;
+use vision::liveness::Liveness;
+use vision::matching::Probe;
+
+pub use challenge::{LightChoice, Order, finds_screen, gentle_lights};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
-    /// One steady light in place of the sweep.
-    pub no_flash: bool,
+    pub lights: LightChoice,
+    pub order: Order,
     /// Go on past what would stop the capture early, because it is to be overridden.
     pub insist: bool,
     /// Where the face was a moment ago.
@@ -56,6 +61,7 @@ impl<E: Into<DeviceError>> From<E> for Halt {
 #[derive(Clone)]
 pub struct Sweep {
     setup: Arc<Setup>,
+    plan: Plan,
     exposure: Duration,
     /// The most frontal light that works.
     key: Channel,
@@ -92,14 +98,45 @@ impl Sweep {
         report: Report<'_>,
     ) -> Result<Self, Halt> {
         let mut sweep = Self::begin(acquisition, setup, plan, report).await?;
-        if sweep.frames.source == Source::Sweep {
-            let lights = setup.rig.lights.iter().map(|light| light.channel);
-            let others: Vec<Channel> = lights.filter(|&light| light != sweep.key).collect();
-            for step in others.into_iter().map(Step::Light).chain([Step::Repeat]) {
-                sweep.take(acquisition, step, 1, 1.0, report).await?;
+        match (sweep.frames.source, plan.lights) {
+            (Source::Sweep, _) => sweep.flash_each(acquisition, report).await?,
+            (Source::SteadyLight, LightChoice::Gentle) => {
+                sweep.change_gently(acquisition, report).await?
             }
+            _ => {}
         }
         Ok(sweep)
+    }
+
+    /// Checks the liveness alone, and leaves the dome dark. Gives it with a probe of that very face,
+    /// so that no one can be matched first and checked after.
+    pub async fn check(
+        acquisition: &mut Acquisition,
+        setup: &Arc<Setup>,
+        plan: Plan,
+    ) -> Result<(Liveness, Probe), Halt> {
+        let plan = Plan {
+            insist: true,
+            ..plan
+        };
+        let sweep = Self::shoot(acquisition, setup, plan, &|_| ()).await;
+        acquisition.darken();
+        let Self {
+            setup,
+            frames,
+            early,
+            ..
+        } = sweep?;
+        if let Some(attack) = early.iter().find(|one| one.flaw.attack().is_some()) {
+            return Err(Halt::Refused(*attack));
+        }
+        off_runtime(move || {
+            let key = &frames.takes[0];
+            let probe = setup.matcher.probe(&key.pixels, &key.light, &frames.face);
+            let probe = probe.map_err(|why| Halt::Refused(Flaw::Unusable(why).into()))?;
+            Ok((frames.examine().liveness, probe))
+        })
+        .await
     }
 
     fn channel(&self, step: Step) -> Channel {
@@ -202,7 +239,13 @@ impl Sweep {
         let sweep = self.clone();
         off_runtime(move || {
             let mut capture = sweep.frames.judge(&sweep.setup).map_err(Halt::Refused)?;
-            capture.add(sweep.early);
+            for finding in sweep.early {
+                match finding.flaw.attack() {
+                    // The pictures of a screen hold only its glare, and say less than this.
+                    Some(attack) => capture.set_liveness(Liveness::Failed(attack).into()),
+                    None => capture.add([finding]),
+                }
+            }
             Ok(capture)
         })
     }

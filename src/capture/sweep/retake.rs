@@ -57,14 +57,14 @@ impl Sweep {
         report: Report<'_>,
     ) -> Result<Self, Halt> {
         match step {
-            // One picture is taken again whole, and nothing flashes.
+            // One picture is taken again whole, with its gentle check, and nothing flashes.
             _ if self.frames.source != Source::Sweep => {
                 let plan = Plan {
-                    no_flash: true,
                     insist: true,
                     face: None,
+                    ..self.plan
                 };
-                return Self::begin(acquisition, &self.setup, plan, report).await;
+                return Self::shoot(acquisition, &self.setup, plan, report).await;
             }
             Step::Portrait => self.take_portrait(acquisition, report).await?,
             _ => {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Halt, Plan, Progress, Report, Sweep};
+use super::challenge::{finds_screen, shows_screen};
+use super::{Halt, LightChoice, Plan, Progress, Report, Sweep};
 use crate::acquisition::{Acquisition, DeviceError, Settled, Shot};
 use crate::capture::Setup;
 use crate::capture::checks;
@@ -14,6 +15,7 @@ use crate::capture::metering::Metered;
 use crate::rig::{Channel, Rig};
 use crate::runtime::off_runtime;
 use vision::face::{Face, guide, window};
+use vision::liveness::{Attack, Unchecked};
 
 /// Longer than a blink.
 const SECOND_LOOK: Duration = Duration::from_millis(400);
@@ -29,6 +31,7 @@ impl Sweep {
         if !acquisition.has_dome() {
             return Self::without_dome(acquisition, setup, plan, report).await;
         }
+        let is_steady = plan.lights != LightChoice::Sweep;
         let mut lights = setup.rig.lights.clone();
         lights.sort_by(|a, b| a.direction.polar().total_cmp(&b.direction.polar()));
         // If the frontal light is the one that is out, the next stands in for it. It is then found
@@ -36,7 +39,7 @@ impl Sweep {
         for key in lights.iter().take(2).map(|light| light.channel) {
             report(Progress::Taking(Step::Exposure));
             // With no flash, this one frame is also the portrait, so it needs the backdrop.
-            let with_backdrop = plan.no_flash && acquisition.most_lit() > 1;
+            let with_backdrop = is_steady && acquisition.most_lit() > 1;
             let backdrop = setup.rig.backdrop.iter().filter(|_| with_backdrop);
             let lit = Vec::from_iter(backdrop.map(|backdrop| backdrop.channel).chain([key]));
             let mut metered = metering::meter(acquisition, setup, &lit, plan.face).await?;
@@ -46,9 +49,19 @@ impl Sweep {
             };
             // One picture needs no stillness, and is what a restless sitter is offered.
             let mut flaws =
-                Vec::from_iter(unsteady.filter(|&flaw| !(plan.no_flash && flaw == Flaw::Restless)));
-            let (source, ambient) = if plan.no_flash {
+                Vec::from_iter(unsteady.filter(|&flaw| !(is_steady && flaw == Flaw::Restless)));
+            let (source, ambient) = if is_steady {
                 metered.shot = eyes_open(acquisition, &setup.rig, &metered).await?;
+                if let (Err(why), false) = (metered.face, plan.insist) {
+                    // The light is about to go out anyway. The first recordings lack this frame.
+                    return Err(Halt::Refused(
+                        match finds_screen(acquisition, setup, metered.shot).await {
+                            Ok(true) => Flaw::Attack(Attack::Screen).into(),
+                            _ if metered.ignored => Flaw::ExposureIgnored.into(),
+                            _ => unsteady.unwrap_or(Flaw::Unusable(why.into())).into(),
+                        },
+                    ));
+                }
                 (Source::SteadyLight, None)
             } else {
                 report(Progress::Taking(Step::Ambient));
@@ -60,7 +73,8 @@ impl Sweep {
                 _ => {}
             }
             let setup = Arc::clone(setup);
-            let sweep = off_runtime(move || Self::new(setup, key, source, metered, ambient, flaws));
+            let sweep =
+                off_runtime(move || Self::new(setup, plan, key, source, metered, ambient, flaws));
             return sweep.await.unless_refused(plan, report);
         }
         Err(Halt::Refused(Flaw::NoLight.into()))
@@ -90,8 +104,9 @@ impl Sweep {
         .await;
         metered.shot = eyes_open(acquisition, &setup.rig, &metered).await?;
         let (key, setup) = (setup.rig.frontal().channel, Arc::clone(setup));
-        let sweep =
-            off_runtime(move || Self::new(setup, key, Source::NoDome, metered, None, Vec::new()));
+        let sweep = off_runtime(move || {
+            Self::new(setup, plan, key, Source::NoDome, metered, None, Vec::new())
+        });
         sweep.await.unless_refused(plan, report)
     }
 
@@ -105,6 +120,7 @@ impl Sweep {
 
     fn new(
         setup: Arc<Setup>,
+        plan: Plan,
         key: Channel,
         source: Source,
         mut metered: Metered,
@@ -127,17 +143,26 @@ impl Sweep {
             Ok(face) => checks::seating(&face, width, height, &rig.checks),
             Err(why) => Some(Flaw::Unusable(why.into())),
         });
+        let face = metered.face.ok();
+        if (ambient.iter()).any(|unlit| shows_screen(&setup, face, &metered.shot, unlit)) {
+            flaws = vec![Flaw::Attack(Attack::Screen)];
+        }
         let frames = FrameSet {
             source,
             takes: Vec::new(),
             face: metered.face.unwrap_or(Face::at(guide(width, height))),
             ambient: ambient.map(|shot| Arc::new(rig.tone_curve().linearize(&shot.pixels))),
+            changes: Err(match source {
+                Source::NoDome => Unchecked::NoDome,
+                _ => Unchecked::SteadyLight,
+            }),
         };
         let mut sweep = Self {
             early: flaws.into_iter().map(Finding::from).collect(),
             exposure: metered.exposure,
             portrait: None,
             setup,
+            plan,
             key,
             frames,
         };

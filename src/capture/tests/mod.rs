@@ -4,6 +4,7 @@ mod cameras;
 mod checks;
 pub mod endurance;
 mod faults;
+mod liveness;
 pub mod portraits;
 mod real_data;
 mod sitters;

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use super::checks::{papers, printed};
 use super::*;
-use crate::capture::checks::{LEAST_RELIEF, relief};
 use crate::gallery::Address;
-use vision::picture::Plane;
+use vision::liveness::{Attack, Liveness};
 use vision::yale_b::Person;
 
 fn with_models() -> Setup {
@@ -25,19 +23,9 @@ fn yale_b() -> Vec<Person> {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
+fn everyone_enrolls_from_files_with_no_override() {
     let setup = with_models();
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
-    let (mut least_of_faces, mut most_of_prints) = (f32::MAX, 0.0);
-    let lights = setup.rig.directions();
-    // Under all the lights, as in a sweep, and under the three that `verify` uses.
-    let relief_of = |planes: &[Plane]| {
-        let others: Vec<&Plane> = planes[1..].iter().collect();
-        [
-            relief(&planes[0], &others),
-            relief(&planes[0], &[&planes[8], &planes[4]]),
-        ]
-    };
     for person in yale_b() {
         let folder = person.flashes[0].path.parent().unwrap();
         let capture = load(folder, true, &setup).unwrap().capture.unwrap();
@@ -55,24 +43,19 @@ fn everyone_enrolls_from_files_with_no_override_and_their_prints_lack_relief() {
         if !capture.findings.is_empty() {
             eprintln!("noted or retaken: {} {:?}", person.name, capture.findings);
         }
-        let faces: Vec<Plane> = person
-            .nearest(&lights)
-            .iter()
-            .map(|flash| flash.picture().unwrap())
-            .collect();
-        least_of_faces = relief_of(&faces).into_iter().fold(least_of_faces, f32::min);
-        for paper in papers() {
-            let prints: Vec<Plane> = lights
-                .iter()
-                .map(|&light| printed(&faces[0], &paper, light))
-                .collect();
-            most_of_prints = relief_of(&prints)
-                .into_iter()
-                .fold(most_of_prints, f32::max);
-        }
+        assert_eq!(capture.liveness, Liveness::Passed, "{}", person.name);
     }
-    eprintln!("relief: faces {least_of_faces:.3} or more, and prints {most_of_prints:.3} or less");
-    assert!(least_of_faces > LEAST_RELIEF && most_of_prints < LEAST_RELIEF);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn real_flat_objects_and_replays_never_pass_and_a_face_under_close_lights_does() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/real-light");
+    let rows = crate::research::liveness::real_rows(&folder, None, &with_models()).unwrap();
+    assert_eq!(rows.len(), 5);
+    for row in rows {
+        assert_eq!(row.apcer.or(row.bpcer), Some(0.0), "{row:?}");
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -90,7 +73,8 @@ async fn in_the_simulated_dome_everyone_passes_and_prints_of_them_do_not() {
             harness
                 .simulator
                 .seat(Seat::Print(sitter, crate::sim::Paper::GLOSSY));
-            assert_eq!(harness.refusal().await, Some(Flaw::Flat.into()), "{name}");
+            let print = Flaw::Attack(Attack::Print).into();
+            assert_eq!(harness.refusal().await, Some(print), "{name}");
         }
     }
 }

@@ -1,7 +1,6 @@
-//! Who is in the seat: another person at a retake, a restless one, a wheelchair user, or a print.
+//! Who is in the seat: another person at a retake, a restless one, or a wheelchair user.
 
 use super::*;
-use crate::sim::Paper;
 
 #[tokio::test(start_paused = true)]
 async fn a_retake_of_someone_else_or_no_one_is_dropped_and_named() {
@@ -38,7 +37,7 @@ async fn a_retake_without_flashes_flashes_nothing_and_checks_the_sitter_too() {
     let mut harness = Harness::new(person(1)).await;
     let (mut sweep, _) = harness
         .capture_by(Plan {
-            no_flash: true,
+            lights: LightChoice::Steady,
             ..Plan::default()
         })
         .await
@@ -73,7 +72,7 @@ async fn a_restless_sitter_is_told_once_and_can_use_the_steady_light() {
         assert_eq!(findings, [Flaw::Restless.into()], "{seed}");
         let (_, steady) = harness
             .capture_by(Plan {
-                no_flash: true,
+                lights: LightChoice::Steady,
                 ..Plan::default()
             })
             .await
@@ -94,54 +93,6 @@ async fn a_wheelchair_user_enrolls_from_the_seven_lights_that_reach_them() {
         assert_eq!(
             [6, 7].map(|number| capture.flaw_at(light(number))),
             [Some(Flaw::Shadowed); 2]
-        );
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_dead_frontal_light_is_named_and_no_face_is_called_flat_for_it() {
-    let mut harness = Harness::planted("dead:1").await;
-    let checked = check_relief(&mut harness.acquisition, &harness.setup).await;
-    assert_eq!(
-        checked.unwrap().err(),
-        Some(vision::matching::Unusable::FrontalLightOut)
-    );
-}
-
-#[tokio::test(start_paused = true)]
-async fn relief_passes_faces_and_no_print_or_screen_and_changes_a_light_once_a_second() {
-    let sitter = |seed| Sitter::Generated(Head::generate(seed));
-    let prints =
-        [Paper::MATTE, Paper::CURVED, Paper::GLOSSY].map(|paper| Seat::Print(sitter(2), paper));
-    let fakes = prints
-        .into_iter()
-        .chain([Seat::Screen(sitter(2))])
-        .map(|seat| (seat, Relief::Flat));
-    for (nth, (seat, expected)) in (1..5)
-        .map(|seed| (person(seed), Relief::Passed))
-        .chain(fakes)
-        .enumerate()
-    {
-        let mut harness = Harness::new(seat).await;
-        let relief = check_relief(&mut harness.acquisition, &harness.setup)
-            .await
-            .unwrap();
-        // Glare may hide a fake's face altogether.
-        assert_eq!(
-            relief.map_or(Relief::Flat, |(relief, _)| relief),
-            expected,
-            "seat {nth}"
-        );
-        let changes = harness.simulator.board().changes();
-        let first_on = changes
-            .iter()
-            .position(|(_, lights)| *lights != Lights::NONE)
-            .unwrap();
-        assert_eq!(changes[first_on..].len(), 4);
-        assert!(
-            changes[first_on..]
-                .windows(2)
-                .all(|pair| pair[1].0 - pair[0].0 >= Duration::from_secs(1))
         );
     }
 }

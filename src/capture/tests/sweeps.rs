@@ -17,7 +17,7 @@ async fn a_sweep_keeps_its_pace_and_files_each_picture_under_its_own_light() {
         .iter()
         .map(|(_, lights)| lights.0.ilog2() + 1)
         .collect();
-    assert_eq!(singly, [1, 2, 3, 4, 5, 6, 7, 8, 9, 1]);
+    assert_eq!(singly, [1, 6, 3, 5, 7, 4, 9, 8, 2, 1]);
     assert!(
         ons.len() == 11 && ons[10].1.count() > 1,
         "the portrait is under a mix"
@@ -85,20 +85,7 @@ async fn a_refusal_says_what_to_do() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_print_a_screen_and_an_empty_seat_are_refused() {
-    let sitter = Sitter::Generated(Head::generate(2));
-    let print = Harness::new(Seat::Print(sitter.clone(), crate::sim::Paper::MATTE))
-        .await
-        .refusal()
-        .await;
-    assert_eq!(print, Some(Flaw::Flat.into()));
-    let screen = Harness::new(Seat::Screen(sitter))
-        .await
-        .refusal()
-        .await
-        .unwrap();
-    assert!(screen.to_string().contains("screen"), "{screen}");
-
+async fn an_empty_seat_is_refused() {
     let mut empty = Harness::new(Seat::Empty).await;
     assert!(matches!(
         empty.refusal().await.unwrap().flaw,
@@ -150,11 +137,12 @@ async fn closed_eyes_are_taken_again_and_then_hold_up_the_save() {
 async fn no_flash_switches_one_light_on_once() {
     let mut harness = Harness::new(person(4)).await;
     let plan = Plan {
-        no_flash: true,
+        lights: LightChoice::Steady,
         ..Plan::default()
     };
     let (_, capture) = harness.capture_by(plan).await.unwrap();
     assert_eq!((capture.pictures(), capture.refusal()), (1, None));
+    assert_eq!(capture.liveness.name(), "not_checked");
     assert_eq!(harness.switch_ons().len(), 1);
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::calibration::{Checkup, SupportReport};
+use crate::calibration::{Checkup, FaultKind, SupportReport};
 use crate::cli::{Exit, Globals, output};
 use crate::sim::Seat;
 
@@ -25,6 +25,7 @@ struct CheckupLine<'a> {
     #[serde(flatten)]
     checkup: &'a Checkup,
     healthy: bool,
+    checks_liveness: bool,
     simulated: bool,
     calibration: Option<&'a str>,
 }
@@ -37,9 +38,15 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let healthy = checkup.findings.is_empty();
     let label = rig.calibration_label(jiff::Timestamp::now());
 
+    let dead = checkup
+        .findings
+        .iter()
+        .filter(|one| one.fault == FaultKind::Dead);
+    let dead: Vec<_> = dead.flat_map(|one| one.lights.clone()).collect();
     let json = CheckupLine {
         checkup: &checkup,
         healthy,
+        checks_liveness: super::liveness::warn_of_shortfall(&rig, &dead),
         simulated: globals.sim,
         calibration: rig.calibration.as_ref().map(|c| c.id.as_str()),
     };

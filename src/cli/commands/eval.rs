@@ -71,6 +71,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE.png")]
     plot: Option<PathBuf>,
 
+    /// Measure the check of liveness instead: attacks accepted (APCER) and people refused (BPCER).
+    /// DIR may hold Yale B people and folders with an .lp file, which are flat objects if their
+    /// parent is named `flat`
+    #[arg(long, conflicts_with_all = ["method", "people", "labels", "disturb", "cropped", "one_picture", "gallery_size", "paper", "plot", "out"])]
+    liveness: bool,
+
     /// Reproduce one of the papers' tables or figures instead
     #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "people", "half", "labels", "disturb", "cropped", "one_picture", "gallery_size", "plot"])]
     paper: Option<tables::Paper>,
@@ -93,6 +99,9 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
+    if args.liveness {
+        return super::liveness_eval::run(&args.dir, args.half, globals);
+    }
     if let Some(paper) = args.paper {
         return tables::run(paper, &args.dir, args.out.as_deref(), globals);
     }

@@ -16,6 +16,8 @@ pub mod identify;
 pub mod inspect;
 pub mod light;
 mod live_search;
+pub mod liveness;
+pub mod liveness_eval;
 pub mod manual;
 pub mod models;
 pub mod queue;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use serde_json::json;
+use serde::Serialize;
 
 use super::booth::on_runtime;
 use super::enroll::finding_json;
@@ -13,6 +13,7 @@ use crate::cli::{Exit, Globals, output};
 use crate::models;
 use crate::rig::RecognitionSettings;
 use vision::face::Finder;
+use vision::liveness::Liveness;
 use vision::matching::Matcher;
 
 /// Judge a capture again from what --record kept, with no device
@@ -24,6 +25,15 @@ use vision::matching::Matcher;
 pub struct Args {
     /// A folder that --record wrote
     dir: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Report<F> {
+    passed: bool,
+    pictures: usize,
+    findings: Vec<F>,
+    #[serde(flatten)]
+    liveness: Liveness,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -51,15 +61,16 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             output::note(format_args!("taken again: {finding}"));
         }
     };
-    let (passed, pictures, findings) = match on_runtime(async {
+    let (passed, pictures, liveness, findings) = match on_runtime(async {
         Ok(replay.run(&setup, &report).await)
     })? {
         Ok((_, capture)) => (
             capture.refusal().is_none() || is_overridden,
             capture.pictures(),
+            capture.liveness,
             capture.findings,
         ),
-        Err(Halt::Refused(finding)) => (false, 0, vec![finding]),
+        Err(Halt::Refused(finding)) => (false, 0, finding.liveness(), vec![finding]),
         Err(Halt::Device(_)) => match fault {
             Some(fault) => bail!("the capture was broken off, because {fault}"),
             None => bail!(
@@ -78,8 +89,13 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     };
     let findings: Vec<_> = findings.iter().map(finding_json).collect();
     globals.report(
-        &json!({"passed": passed, "pictures": pictures, "findings": findings}),
-        verdict + &lines,
+        &Report {
+            passed,
+            pictures,
+            findings,
+            liveness,
+        },
+        format_args!("{verdict}{lines}\nLiveness: {liveness}."),
     )?;
     Ok(if passed { Exit::Done } else { Exit::Refused })
 }

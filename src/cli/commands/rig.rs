@@ -52,6 +52,7 @@ struct SoundLine<'a> {
     ok: bool,
     lights: usize,
     calibration: Option<String>,
+    checks_liveness: bool,
 }
 
 #[derive(Serialize)]
@@ -136,6 +137,7 @@ fn check(globals: &Globals) -> Result<Exit> {
             if let Err(error) = crate::models::practice_matcher(&rig.recognition) {
                 output::note(format_args!("warning: {error:#}"));
             }
+            let checks_liveness = super::liveness::warn_of_shortfall(&rig, &[]);
             let (name, lights) = (file.name(), rig.lights.len());
             let label = rig.calibration_label(jiff::Timestamp::now());
             let calibration = rig.calibration.map(|calibration| calibration.id);
@@ -145,6 +147,7 @@ fn check(globals: &Globals) -> Result<Exit> {
                     ok: true,
                     lights,
                     calibration,
+                    checks_liveness,
                 },
                 format_args!("{name}: no mistakes; {lights} lights; {label}"),
             )?;

@@ -9,16 +9,17 @@ use super::gallery::name_damaged;
 use super::identify::{Answer, open_index, probe};
 use super::live_search::LiveSearch;
 use crate::booth;
-use crate::capture::{Finding, Flaw, Relief};
+use crate::capture::{Finding, Flaw, LightChoice, Plan};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
 use crate::gallery::{CaptureKind, Event, GalleryError, PersonId};
-use vision::matching::{Recognition, Unusable};
+use vision::liveness::{Liveness, Unchecked};
+use vision::matching::Recognition;
 
 /// Check a picture, or whoever is in front of the camera, against one record
 ///
-/// At the dome, three lights come on in turn, a second apart, to tell a face from a print or a
-/// screen. For someone who was enrolled without flashes, no light changes.
+/// At the dome, once the face matches, the lights come on in a random order to tell a person from a
+/// print, a screen or a replay. They flash only for someone who agreed to that when enrolling.
 ///
 /// The exit code is 0 if verified and 3 if not. Either way it goes in the audit trail.
 #[derive(clap::Args)]
@@ -28,16 +29,20 @@ pub struct Args {
     id: PersonId,
 
     /// The picture to check; with none, the camera is used
-    #[arg(conflicts_with_all = ["no_dome", "no_flash"])]
+    #[arg(conflicts_with_all = ["no_dome", "no_flash", "gentle"])]
     image: Option<PathBuf>,
 
     /// The picture is a face crop already, of any size and only roughly aligned
     #[arg(long, requires = "image")]
     cropped: bool,
 
-    /// Change no light, and so leave relief unchecked
+    /// Light one steady light, and do not check liveness
     #[arg(long)]
     no_flash: bool,
+
+    /// Check liveness with a few slow changes of light, in place of flashes
+    #[arg(long, conflicts_with_all = ["no_dome", "no_flash"])]
+    gentle: bool,
 
     #[command(flatten)]
     dome: DomeArgs,
@@ -46,57 +51,73 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report<'a> {
     verified: bool,
-    relief: Relief,
+    #[serde(flatten)]
+    liveness: Liveness,
+    /// The first release's name for it.
+    relief: &'static str,
     #[serde(flatten)]
     answer: &'a Answer,
 }
 
-type Outcome = Result<Recognition<PersonId>, Unusable>;
+type Outcome = Result<Recognition<PersonId>, Finding>;
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let (mut gallery, id) = (globals.existing_gallery()?, &args.id);
     let person = gallery
         .person(id)?
         .ok_or_else(|| GalleryError::NotEnrolled(id.clone()))?;
-    let may_light =
-        !args.no_flash && !args.dome.no_dome && person.details.capture != CaptureKind::SteadyLight;
-    let (outcome, relief) = match &args.image {
-        None => at_camera(globals, &args, may_light)?,
+    let lights = match person.details.capture {
+        _ if args.no_flash => LightChoice::Steady,
+        CaptureKind::SteadyLight => LightChoice::Steady,
+        CaptureKind::Sweep if !args.gentle => LightChoice::Sweep,
+        _ => LightChoice::Gentle,
+    };
+    let (outcome, liveness) = match &args.image {
+        None => at_camera(globals, &args, lights)?,
         Some(path) => {
             let matcher = globals.matcher(&globals.rig()?)?;
             let index = open_index(&matcher, &mut gallery)?;
             let outcome = match probe(path, args.cropped, &matcher)? {
                 Ok(probe) => Ok(index.verify(&mut gallery, id, &probe)?),
-                Err(unusable) => Err(unusable),
+                Err(unusable) => Err(Flaw::Unusable(unusable).into()),
             };
             name_damaged(&index.damaged());
-            (outcome, Relief::NotChecked)
+            (outcome, Liveness::NotChecked(Unchecked::OnePicture))
         }
     };
-    let outcome = match relief {
-        Relief::Flat => Err(Finding::from(Flaw::Flat).to_string()),
-        _ => outcome.map_err(|unusable| unusable.to_string()),
-    };
-    let answer = Answer::new(args.image.as_deref(), outcome);
-    let verified = answer.id.is_some();
+    let answer = Answer::new(
+        args.image.as_deref(),
+        outcome.map_err(|why| why.to_string()),
+    );
+    let is_waived = args.image.is_some() || args.no_flash || args.dome.no_dome;
+    let verified = answer.id.is_some() && (liveness == Liveness::Passed || is_waived);
     let (event, not, exit) = match verified {
         true => (Event::Verified, "", Exit::Done),
         false => (Event::NotVerified, "not ", Exit::Refused),
     };
     gallery.log(id, event)?;
-    let caveat = match (verified, relief) {
-        _ if args.image.is_some() => "",
-        (true, Relief::NotChecked) => {
-            "\nRelief was not checked: see for yourself that this is a person, and no print or screen."
+    let caveat = match liveness {
+        Liveness::NotChecked(why) if answer.id.is_some() && args.image.is_none() => {
+            let remedy = match why {
+                _ if is_waived => "See for yourself that this is a person, and no print or screen",
+                Unchecked::SteadyLight => {
+                    "This person declined changes of light: see for yourself that they are in the \
+                     seat, and run it with --no-flash"
+                }
+                Unchecked::Spoiled => "Ask them to hold still, and try again",
+                _ => "Run `ninelight doctor`, or see for yourself and run it with --no-flash",
+            };
+            format!("\nLiveness was not checked: {why}. {remedy}.")
         }
-        (false, _) if !may_light => {
-            "\nNo light was lit, and relief was not checked. If the face is dim, light the room and try again."
-        }
-        _ => "",
+        _ => String::new(),
     };
     let report = Report {
         verified,
-        relief,
+        liveness,
+        relief: match liveness {
+            Liveness::Failed(_) => "flat",
+            other => other.name(),
+        },
         answer: &answer,
     };
     globals.report(
@@ -106,9 +127,14 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Ok(exit)
 }
 
-fn at_camera(globals: &Globals, args: &Args, may_light: bool) -> Result<(Outcome, Relief)> {
+fn at_camera(globals: &Globals, args: &Args, lights: LightChoice) -> Result<(Outcome, Liveness)> {
     let live = LiveSearch::open(globals, args.dome, Some(&args.id))?;
+    let plan = (!args.dome.no_dome).then(|| Plan {
+        lights,
+        order: globals.order(),
+        ..Plan::default()
+    });
     live.with_devices(async |acquisition| {
-        Ok(booth::verify(acquisition, &live.setup, &live.index, &args.id, may_light).await?)
+        Ok(booth::verify(acquisition, &live.setup, &live.index, &args.id, plan).await?)
     })
 }

@@ -23,7 +23,7 @@ fn sim(office: &Office, line: &str) -> Ran {
 }
 
 #[test]
-fn the_camera_identifies_and_verifies_a_no_flash_record_without_its_relief() {
+fn the_camera_identifies_and_verifies_a_steady_light_record_only_if_no_check_is_asked_for() {
     let office = office();
     sim(&office, "enroll D1 --consent --no-flash").exits(0);
     let lines = sim(&office, "--sim-sitter D1 identify").exits(0).json();
@@ -31,19 +31,38 @@ fn the_camera_identifies_and_verifies_a_no_flash_record_without_its_relief() {
         (&lines[0]["image"], &lines[0]["id"]),
         (&Value::Null, &json!("D1"))
     );
+    let line = &sim(&office, "verify D1").exits(3).json()[0];
     assert_eq!(
-        sim(&office, "verify D1").exits(0).json()[0]["relief"],
-        "not_checked"
+        [
+            &line["verified"],
+            &line["id"],
+            &line["liveness"],
+            &line["relief"]
+        ],
+        [
+            &json!(false),
+            &json!("D1"),
+            &json!("not_checked"),
+            &json!("not_checked")
+        ]
     );
-    // The board would restart, and break the command off, if light 1 came on.
+    sim(&office, "verify D1 --sim-seat print").exits(3);
+    // The board would restart, and break the command off, if light 5 came on.
     office
-        .run(&["--sim", "verify", "D1", "--sim-fault", "reset@1"])
+        .run(&[
+            "--sim",
+            "verify",
+            "D1",
+            "--no-flash",
+            "--sim-fault",
+            "reset@5",
+        ])
         .exits(0)
-        .says("Relief was not checked");
+        .says("Liveness was not checked");
     office
         .run(&["--sim", "gallery", "show", "D1"])
         .says("(simulated)");
-    sim(&office, "--sim-sitter D2 verify D1").exits(3);
+    sim(&office, "--sim-sitter D2 verify D1 --no-flash").exits(3);
 }
 
 #[test]
@@ -54,12 +73,71 @@ fn verify_passes_the_person_and_no_print_or_screen_of_them() {
         sim(&office, "verify D1").exits(0).json()[0]["relief"],
         "passed"
     );
-    for fake in ["print", "curved-print", "glossy-print", "screen"] {
+    assert_eq!(
+        sim(&office, "verify D1 --gentle").exits(0).json()[0]["liveness"],
+        "passed"
+    );
+    for (fake, attack) in [
+        ("crumpled-print", "print"),
+        ("screen", "screen"),
+        ("replay", "replay"),
+    ] {
         let line = &sim(&office, &format!("verify D1 --sim-seat {fake}"))
             .exits(3)
             .json()[0];
-        assert!(line["relief"] == "flat" || fake != "print", "{line}");
+        assert_eq!(
+            [&line["liveness"], &line["attack"], &line["relief"]],
+            ["failed", attack, "flat"]
+        );
     }
+}
+
+#[test]
+fn a_saved_sweep_passes_in_its_own_order_only_and_each_sweep_has_another() {
+    let office = office();
+    let seeds = ["A", "B"].map(|id| {
+        let line = format!("--sim enroll {id} --consent --record {id} --save-sweep {id}-sweep");
+        let mut command = office.command(&line.split(' ').collect::<Vec<_>>());
+        // Whatever the verdict, the recording is written.
+        command.env_remove("NINELIGHT_SIM_SEED").output().unwrap();
+        let index = std::fs::read(office.path(id).join("recording.json")).unwrap();
+        serde_json::from_slice::<Value>(&index).unwrap()["seed"]
+            .as_u64()
+            .unwrap()
+    });
+    assert_ne!(seeds[0], seeds[1]);
+
+    sim(&office, "enroll D1 --consent --save-sweep sweep").exits(0);
+    let verdict = |code| sim(&office, "liveness sweep").exits(code).json().remove(0);
+    assert_eq!(verdict(0)["liveness"], "passed");
+    let picture = |name: &str| office.path("sweep").join(format!("light-{name}.png"));
+    for (from, to) in [("02", "xx"), ("05", "02"), ("xx", "05")] {
+        std::fs::rename(picture(from), picture(to)).unwrap();
+    }
+    assert_eq!(verdict(3)["attack"], "replay");
+    std::fs::remove_file(office.path("sweep").join("sweep.lp")).unwrap();
+    std::fs::remove_file(picture("09")).unwrap();
+    assert_eq!(verdict(3)["liveness"], "not_checked");
+}
+
+#[test]
+fn rig_check_and_doctor_say_when_the_lights_cannot_check_liveness() {
+    let office = office();
+    assert_eq!(
+        sim(&office, "rig check").exits(0).json()[0]["checks_liveness"],
+        true
+    );
+    let dead = "doctor --sim-fault dead:2 --sim-fault dead:4 --sim-fault dead:5 --sim-fault dead:6";
+    let rig = std::fs::read_to_string(office.path("rig.toml")).unwrap();
+    sim(&office, dead)
+        .exits(3)
+        .says("liveness will not be checked");
+    let three = &rig[..rig.find("[[light]]\nchannel = 4").unwrap()];
+    std::fs::write(office.path("rig.toml"), three).unwrap();
+    let checked = sim(&office, "rig check")
+        .exits(0)
+        .says("liveness will not be checked");
+    assert_eq!(checked.json()[0]["checks_liveness"], false);
 }
 
 #[test]

@@ -124,6 +124,8 @@ fn verify_exits_with_3_for_someone_else_and_is_audited() {
             "decision",
             "id",
             "image",
+            "liveness",
+            "not_checked_because",
             "relief",
             "threshold",
             "verified"

@@ -10,7 +10,7 @@ use vision::portrait::{Assessment, Check};
 
 fn steady() -> Plan {
     Plan {
-        no_flash: true,
+        lights: crate::capture::LightChoice::Steady,
         ..Plan::default()
     }
 }
@@ -40,7 +40,7 @@ async fn face_and_backdrop_are_in_range_from_the_lightest_skin_to_the_darkest() 
             let (_, capture) = harness.capture_by(plan).await.unwrap();
             let levels = [Check::Exposure, Check::BackgroundLight];
             let levels = levels.map(|check| value(&capture.assessment, check));
-            eprintln!("tone {tone}, steady {}: {levels:?}", plan.no_flash);
+            eprintln!("tone {tone}, {:?}: {levels:?}", plan.lights);
             assert_eq!((capture.refusal(), failed(&capture)), (None, vec![]));
             // With no white pixel, each one on the hair's edge still shows its share of hair.
             let is_white = |pixel: &image::Rgb<u8>| pixel.0.iter().all(|&code| code >= 254);

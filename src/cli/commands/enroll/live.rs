@@ -7,7 +7,9 @@ use anyhow::{Result, bail};
 
 use super::{Args, unless_signalled};
 use crate::acquisition::Acquisition;
-use crate::capture::{Capture, Finding, Halt, Plan, Progress, RecordingFolder, Setup, Sweep};
+use crate::capture::{
+    Capture, Finding, Halt, LightChoice, Plan, Progress, RecordingFolder, Setup, Sweep,
+};
 use crate::cli::{Globals, output};
 use crate::gallery::VisitTally;
 use crate::runtime::Signals;
@@ -29,16 +31,17 @@ impl Args {
             globals.connector_for(self.dome, &setup.rig, Seat::person_named(self.id.as_str()))?;
         let mut acquisition =
             unless_signalled(Acquisition::connect(&connector, &setup.rig), signals).await??;
+        let lights = match self.no_flash || !acquisition.has_dome() {
+            true => LightChoice::Steady,
+            false => LightChoice::Sweep,
+        };
         let plan = Plan {
-            no_flash: self.no_flash,
+            lights,
+            order: globals.order(),
             insist: self.reason.is_some(),
             face: None,
         };
-        let is_sweep = !self.no_flash && acquisition.has_dome();
-        let bar = output::progress(
-            "Hold still",
-            1 + usize::from(is_sweep) * setup.rig.lights.len(),
-        );
+        let bar = output::progress("Hold still", lights.frames(&setup.rig));
         let retakes = AtomicU32::new(0);
         let report = |progress| match progress {
             Progress::Taking(_) => {}

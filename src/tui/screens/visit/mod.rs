@@ -77,7 +77,10 @@ impl VisitScreen {
         (self.phase, self.tiles) = (Phase::Capturing(Step::Exposure), Vec::new());
         self.remark.clear();
         state.send(DomeCommand::Capture {
-            no_flash: self.visit.no_flash,
+            lights: match self.visit.no_flash {
+                true => crate::capture::LightChoice::Steady,
+                false => crate::capture::LightChoice::Sweep,
+            },
             insist: self.visit.is_overridden(),
             record: self.visit.may_record,
         });

@@ -1,0 +1,176 @@
+//! Presentation attack detection: telling a face from a print, a screen or a replay. No I/O.
+//!
+//! Where a surface slopes toward a light, it gets brighter. So pictures under known lights give its
+//! slopes, and those are compared with what a typical face would give under the very same lights. A
+//! sheet has none, or has them in other places than a nose and two eye sockets. A replay has them,
+//! but only once its pictures are put in another order. A sculpted mask would pass.
+
+mod lights;
+mod order;
+mod shading;
+#[cfg(test)]
+mod tests;
+mod typical_face;
+mod verdict;
+
+pub use lights::{LEAST_LIGHTS, are_enough, can_tell, farthest_apart};
+pub use verdict::{Attack, Liveness, Unchecked};
+
+use crate::Direction;
+use crate::picture::Plane;
+use shading::{Slopes, shading};
+use typical_face::{CELL, TypicalFace};
+
+/// The likeness that a face needs is the first, plus the second over the lights' spread. Under
+/// close lights a face's shading is faint, and a sheet's gloss or creases count for more.
+const LEAST_LIKENESS: (f32, f32) = (0.30, 0.065);
+/// A light is dark if it adds less than this share of what the others lead one to expect.
+const DARK: f32 = 0.12;
+/// Pictures that differ by less than this share of their level did not answer the lights.
+const NO_ANSWER: f32 = 0.02;
+
+/// Face windows of one sitting, aligned and near to linear in light, each with its own light.
+#[derive(Clone, Copy)]
+pub struct Responses<'a> {
+    pub pictures: &'a [(Direction, Plane)],
+    /// The first picture's light stayed on in all the others.
+    pub first_stays_on: bool,
+}
+
+#[derive(Clone)]
+pub struct Examination {
+    pub liveness: Liveness,
+    /// How like a face's the slopes are, up to 0.71, if they could be measured.
+    pub likeness: Option<f32>,
+    /// Those slopes as a gray face window, lit from the side. A sheet's is blank.
+    pub relief: Option<Plane>,
+}
+
+impl From<Liveness> for Examination {
+    fn from(liveness: Liveness) -> Self {
+        Self {
+            liveness,
+            likeness: None,
+            relief: None,
+        }
+    }
+}
+
+/// Whether a face window shines by itself: much of it is as bright with a light off as on.
+/// Glass mirrors the light in one spot, so the rest decides.
+pub fn shines_by_itself(lit: &Plane, unlit: &Plane) -> bool {
+    const PART: f32 = 0.15;
+    const LEAST_ADDED: f32 = 0.15;
+    let (lit, unlit) = (lit.binned(CELL), unlit.binned(CELL));
+    let added = lit.zip(&unlit, |lit, unlit| 1.0 - unlit / lit.max(1e-6));
+    added.quantile(PART) < LEAST_ADDED
+}
+
+impl Responses<'_> {
+    pub fn examine(self) -> Examination {
+        self.examine_if_possible()
+            .unwrap_or_else(|why| Liveness::NotChecked(why).into())
+    }
+
+    fn examine_if_possible(self) -> Result<Examination, Unchecked> {
+        let ahead = (self.pictures.iter()).filter(|(light, _)| lights::is_ahead(*light));
+        let all = Cells {
+            lights: ahead.clone().map(|(light, _)| *light).collect(),
+            pictures: ahead.map(|(_, picture)| picture.binned(CELL)).collect(),
+            first_stays_on: self.first_stays_on,
+        };
+        can_tell(&all.lights)?;
+        if all.are_alike() {
+            return Ok(Liveness::Failed(Attack::Screen).into());
+        }
+        let lit = all.without_dark();
+        can_tell(&lit.lights).map_err(|_| Unchecked::DarkLights)?;
+        let mut examination = lit.examine();
+        let enough = are_enough(lit.lights.len(), all.lights.len());
+        if let (Liveness::Passed, Err(why)) = (examination.liveness, enough) {
+            examination.liveness = Liveness::NotChecked(why);
+        }
+        Ok(examination)
+    }
+}
+
+/// [`Responses`], in cells.
+struct Cells {
+    lights: Vec<Direction>,
+    pictures: Vec<Plane>,
+    first_stays_on: bool,
+}
+
+impl Cells {
+    fn are_alike(&self) -> bool {
+        let first = &self.pictures[0];
+        let change = |other: &Plane| first.zip(other, |a, b| (a - b).abs()).quantile(0.5);
+        let most = self.pictures.iter().map(change).fold(0.0, f32::max);
+        most < NO_ANSWER * first.quantile(0.5)
+    }
+
+    /// A dead or shadowed light says nothing of the face.
+    fn without_dark(&self) -> Self {
+        let is_added = |nth: usize| self.first_stays_on && nth > 0;
+        let strength = |nth: usize| {
+            let picture = &self.pictures[nth];
+            let own = match is_added(nth) {
+                true => picture.zip(&self.pictures[0], |both, first| both - first),
+                false => picture.clone(),
+            };
+            own.quantile(0.9) / TypicalFace::all()[0].lit(self.lights[nth]).quantile(0.9)
+        };
+        let strengths = Plane::from_fn(self.lights.len(), 1, |nth, _| strength(nth));
+        let least = DARK * strengths.quantile(0.6).max(0.0);
+        let kept = (0..self.lights.len())
+            .filter(|&nth| strengths.at(nth, 0) > least || (self.first_stays_on && nth == 0));
+        Self {
+            lights: kept.clone().map(|nth| self.lights[nth]).collect(),
+            pictures: kept.map(|nth| self.pictures[nth].clone()).collect(),
+            first_stays_on: self.first_stays_on,
+        }
+    }
+
+    fn expected_of(&self, face: &TypicalFace) -> Vec<Plane> {
+        let mut lit: Vec<Plane> = self.lights.iter().map(|&light| face.lit(light)).collect();
+        if let (true, [first, others @ ..]) = (self.first_stays_on, &mut lit[..]) {
+            for other in others {
+                *other = other.zip(first, |a, b| a + b);
+            }
+        }
+        shading(&lit)
+    }
+
+    fn examine(&self) -> Examination {
+        let weights = lights::slope_weights(&self.lights);
+        let slopes = |shading: &[Plane]| Slopes::of(shading, &weights);
+        let faces = TypicalFace::all().iter();
+        let expected: Vec<Vec<Plane>> = faces.map(|face| self.expected_of(face)).collect();
+        let details: Vec<Slopes> = expected.iter().map(|one| slopes(one).detail()).collect();
+        let likeness_of = |shading: &[Plane]| {
+            let seen = slopes(shading).detail();
+            let each = details.iter().map(|face| seen.likeness(face));
+            each.fold(-1.0, f32::max)
+        };
+        let least = LEAST_LIKENESS.0 + LEAST_LIKENESS.1 / lights::spread(&self.lights);
+
+        let seen = shading(&self.pictures);
+        let likeness = likeness_of(&seen);
+        let liveness = match order::better_order(&seen, &expected[0], &self.lights) {
+            None if likeness >= least => Liveness::Passed,
+            None => Liveness::Failed(Attack::Print),
+            Some(order) => {
+                let reordered: Vec<Plane> = order.iter().map(|&nth| seen[nth].clone()).collect();
+                Liveness::Failed(match likeness_of(&reordered) >= least {
+                    true => Attack::Replay,
+                    false => Attack::Print,
+                })
+            }
+        };
+        Examination {
+            liveness,
+            likeness: Some(likeness),
+            relief: Some(slopes(&seen).side_lit(&slopes(&expected[0]))),
+        }
+    }
+}
