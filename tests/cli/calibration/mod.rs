@@ -64,8 +64,10 @@ fn calibration_is_shown_saved_checked_and_undone() {
         .run(&["doctor"])
         .exits(3)
         .says("measured on the simulator");
+    // A practice gallery needs no model.
+    run(&["gallery", "create", "--gallery", "trial.db"]);
     office
-        .run(&["enroll", "B2", "--consent"])
+        .run(&["identify", "--gallery", "trial.db"])
         .exits(1)
         .says("would spoil real pictures");
 

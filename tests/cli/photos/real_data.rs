@@ -71,6 +71,8 @@ fn turned_and_converted_copies_give_the_plain_photos_portrait() {
         "photo.jp2",
         "photo.webp",
         "scanner-ycbcr.tif",
+        "unequal-dpi.tif",
+        "bigtiff.tif",
     ];
     for name in copies {
         let (copy, _) = portrait_of(name);
