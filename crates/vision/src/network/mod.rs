@@ -1,7 +1,7 @@
 //! Runs an ONNX network on one picture. No I/O.
 //!
 //! rten runs any network, and is the reference. On x86-64 with AVX2, a network that is built like
-//! the two that ninelight ships is [`compiled`] to fused integer kernels, several times faster.
+//! the two that ninelight ships is [`compiled`] to fused integer kernels, which are faster.
 
 mod compiled;
 mod onnx;
@@ -54,7 +54,6 @@ pub struct Input {
 
 pub struct Network {
     engine: Engine,
-    scales_its_input: bool,
 }
 
 enum Engine {
@@ -63,7 +62,7 @@ enum Engine {
 }
 
 impl Network {
-    /// Loads an ONNX file, to compute the `outputs` named, or with none named its first.
+    /// Loads an ONNX file that takes NCHW, to compute the `outputs` named, or with none named its first.
     pub fn load(onnx: &[u8], outputs: &[String]) -> Result<Self, NetworkError> {
         Self::load_as(onnx, outputs, InputLayout::Nchw)
     }
@@ -78,24 +77,15 @@ impl Network {
         if layout == InputLayout::Nchw
             && let Some(program) = compiled::Program::compile(&graph)
         {
-            return Ok(Self {
-                scales_its_input: graph.scales_its_input(),
-                engine: Engine::Compiled(program),
-            });
+            let engine = Engine::Compiled(program);
+            return Ok(Self { engine });
         }
         Self::in_rten(graph, layout)
     }
 
     fn in_rten(graph: Graph, layout: InputLayout) -> Result<Self, NetworkError> {
-        Ok(Self {
-            scales_its_input: graph.scales_its_input(),
-            engine: Engine::Reference(Box::new(Reference::load(graph, layout)?)),
-        })
-    }
-
-    /// Whether its first step is arithmetic on the pixels, as in a network that takes 0 to 255.
-    pub fn scales_its_input(&self) -> bool {
-        self.scales_its_input
+        let engine = Engine::Reference(Box::new(Reference::load(graph, layout)?));
+        Ok(Self { engine })
     }
 
     /// Each output's values, in ONNX's order.

@@ -65,14 +65,6 @@ impl Graph {
         Ok(graph)
     }
 
-    pub fn scales_its_input(&self) -> bool {
-        let mut readers = self
-            .nodes
-            .iter()
-            .filter(|node| node.input.contains(&self.input));
-        readers.any(|node| matches!(operator(node), "Sub" | "Mul" | "Div" | "Add"))
-    }
-
     /// The simplified network, as an ONNX file that takes an input of any size.
     pub fn into_onnx(self) -> Result<Vec<u8>, NetworkError> {
         let value = |name| ValueInfoProto {
