@@ -21,7 +21,6 @@
 //! ```
 
 mod acquisition;
-mod atomic_file;
 mod booth;
 mod calibration;
 mod camera;
@@ -29,17 +28,14 @@ mod capture;
 mod cause;
 mod cli;
 mod dome;
-mod enrollment;
-mod gallery;
-mod gallery_index;
 mod import;
 mod models;
-mod portrait_export;
 mod recognizer;
 mod research;
 mod rig;
 mod runtime;
 mod sim;
+mod submission;
 mod tui;
 
 pub use cli::run;

@@ -7,9 +7,12 @@ use jiff::civil::Date;
 use super::jobs::Job;
 use super::live_recognizer::Mode;
 use crate::capture::{LightChoice, Step};
-use crate::enrollment::{Applicant, EnrollRequest};
-use crate::gallery::{CaseNumber, Outcome, PersonId, VisitTally};
 use crate::rig::RigFile;
+use crate::submission::Submission;
+use office::Applicant;
+use office::Outcome;
+use office::report::VisitTally;
+use store::{CaseNumber, PersonId};
 
 /// What is fixed when the booth starts.
 #[derive(Clone, Default)]
@@ -59,7 +62,7 @@ pub enum GalleryCommand {
     Report(Date),
     /// Asks, before any capture, whether the gallery would take this applicant at all.
     Screen(Applicant),
-    Save(Box<EnrollRequest>),
+    Save(Box<Submission>),
     Start(Job),
     /// Stop a job that can be stopped, or give up a save that is waiting for the gallery.
     Abandon,

@@ -12,11 +12,14 @@ use super::jobs::{Done, JobError, JobProgress};
 use super::live_recognizer::Sighting;
 use crate::acquisition::DeviceError;
 use crate::capture::{Capture, CaptureError, Halt, Progress};
-use crate::enrollment::Verdict;
-use crate::gallery::{
-    BoothReport, Case, CaseNumber, Caution, Cursor, Details, Enrollment, GalleryError, Page,
-    Person, PersonId, Ticket, Wording,
-};
+use office::cautions::Caution;
+use office::directory::Page;
+use office::enroll::Verdict;
+use office::people::{self, Person};
+use office::queue::Ticket;
+use office::report::BoothReport;
+use store::tables::scan::Cursor;
+use store::{Attestation, Case, CaseNumber, Details, Lighting, PersonId, Standing, Wording};
 
 pub enum Event {
     Devices(Result<(), DeviceError>),
@@ -38,11 +41,11 @@ pub enum Event {
     CaseOpened(CaseNumber, Box<[CaseFace; 2]>),
     Report(Date, Vec<BoothReport>),
     /// In place of the answer to a command that has no error of its own.
-    Failed(GalleryError),
-    CannotEnroll(GalleryError),
+    Failed(office::Error),
+    CannotEnroll(office::Error),
     /// The capture is kept, and the save will be tried again.
     SaveWaiting,
-    Decided(Result<Verdict, GalleryError>),
+    Decided(Result<Verdict, office::Error>),
     Working(JobProgress),
     Finished(Result<Done, JobError>),
 
@@ -64,7 +67,7 @@ pub enum GalleryStatus {
     Ready(GallerySummary),
     /// It has neither answered nor failed.
     Stalled,
-    Failed(Arc<GalleryError>),
+    Failed(Arc<office::Error>),
 }
 
 impl GalleryStatus {
@@ -107,16 +110,22 @@ impl Default for Office {
 
 pub struct OnFile {
     pub person: Person,
+    /// What they last said of the lights.
+    pub lighting: Option<Lighting>,
     pub portrait: Option<Arc<RgbImage>>,
 }
 
 pub struct HistoryEntry {
-    pub enrollment: Enrollment,
+    pub enrollment: people::HistoryEntry,
     pub portrait: Option<Arc<RgbImage>>,
 }
 
 pub struct CaseFace {
     pub details: Option<Details>,
+    /// What became of this capture.
+    pub state: Option<Standing>,
+    /// The ruling by which it was refused or withdrawn.
+    pub ruling: Option<(CaseNumber, Option<Attestation>)>,
     pub portrait: Option<Arc<RgbImage>>,
 }
 

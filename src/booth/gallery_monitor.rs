@@ -7,9 +7,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::events::{Event, Events, GalleryStatus, GallerySummary};
 use super::live_recognizer::STALLED_AFTER;
-use crate::gallery::GalleryError;
-use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use office::SharedIndex;
 
 /// With [`STALLED_AFTER`], this bounds how long a stall goes unreported, to under a second.
 const PERIOD: Duration = Duration::from_millis(300);
@@ -24,7 +23,7 @@ pub async fn monitor(index: SharedIndex, events: Events) {
         while !is_done {
             let answer = timeout(STALLED_AFTER, &mut refresh).await;
             is_done = answer.is_ok();
-            let next = match (answer, index.rebuilding(), &status) {
+            let next = match (answer, index.rebuilding.get(), &status) {
                 (Ok(Ok(summary)), ..) => GalleryStatus::Ready(summary),
                 (Ok(Err(error)), ..) => GalleryStatus::Failed(Arc::new(error)),
                 (Err(_), Some((done, total)), _) => GalleryStatus::Rebuilding { done, total },
@@ -42,12 +41,13 @@ pub async fn monitor(index: SharedIndex, events: Events) {
     }
 }
 
-fn summarize(index: &SharedIndex) -> Result<GallerySummary, GalleryError> {
-    let (cursor, enrolled) = index.refresh()?;
+fn summarize(index: &SharedIndex) -> Result<GallerySummary, office::Error> {
+    let mut faces = index.lock();
+    faces.refresh()?;
     Ok(GallerySummary {
-        cursor,
-        enrolled,
-        damaged: index.lock().index.damaged(),
+        cursor: faces.cursor(),
+        enrolled: faces.enrolled(),
+        damaged: faces.damaged(),
     })
 }
 
@@ -83,13 +83,9 @@ fn log(last: &GalleryStatus, next: &GalleryStatus, started: Instant) {
 
 /// An error as the log may have it. A message can hold an id, so only one about the connection is
 /// given whole.
-pub fn kind(error: &GalleryError) -> String {
-    match error {
-        _ if error.is_away() => error.to_string(),
-        _ => String::from_iter(
-            format!("{error:?}")
-                .chars()
-                .take_while(char::is_ascii_alphabetic),
-        ),
+pub fn kind(error: &office::Error) -> String {
+    match error.is_transient() {
+        true => error.to_string(),
+        false => error.kind().into(),
     }
 }

@@ -13,13 +13,16 @@ use super::commands::{GalleryCommand, NameSearch};
 use super::events::{CaseFace, Event, Events, HistoryEntry, OnFile};
 use super::gallery_monitor::kind;
 use crate::capture::Setup;
-use crate::enrollment::{EnrollRequest, Enroller, Patience};
-use crate::gallery::{CaseNumber, Directory, Gallery, GalleryError, PersonId, Query, Side, Span};
-use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use crate::submission::Submission;
+use office::cases::{self, Side};
+use office::directory::Directory;
+use office::looks::{Backlog, Look};
+use office::{Discard, Query, Result, RetryPolicy, SharedIndex, enroll, people};
+use store::{CaseNumber, Gallery, PersonId, Span};
 use vision::portrait::Portrait;
 
-type Read = Box<dyn FnOnce(&mut Gallery) -> Result<Event, GalleryError> + Send>;
+type Read = Box<dyn FnOnce(&mut Gallery) -> Result<Event> + Send>;
 
 pub struct GalleryTask {
     setup: Arc<Setup>,
@@ -28,6 +31,7 @@ pub struct GalleryTask {
     reads: mpsc::UnboundedSender<Read>,
     search: watch::Sender<NameSearch>,
     abandoned: CancellationToken,
+    saving: Discard,
 }
 
 impl GalleryTask {
@@ -43,33 +47,35 @@ impl GalleryTask {
             reads,
             search,
             abandoned: CancellationToken::new(),
+            saving: Discard::default(),
         }
     }
 
     pub fn carry_out(&mut self, command: GalleryCommand) {
         let (index, events) = (self.index.clone(), self.events.clone());
-        let abandoned = self.abandoned.clone();
+        let (abandoned, looks) = (self.abandoned.clone(), index.looks.clone());
         match command {
-            GalleryCommand::LookUp(id) => self.read(|gallery| look_up(gallery, id)),
-            GalleryCommand::History(id) => self.read(|gallery| history(gallery, id)),
+            GalleryCommand::LookUp(id) => self.read(move |gallery| look_up(gallery, id, &looks)),
+            GalleryCommand::History(id) => self.read(move |gallery| history(gallery, id, &looks)),
             GalleryCommand::ListCases => {
-                self.read(|gallery| gallery.open_cases().map(Event::Cases))
+                self.read(|gallery| cases::open(gallery).map(Event::Cases))
             }
             GalleryCommand::OpenCase(number) => {
-                self.read(move |gallery| open_case(gallery, number))
+                self.read(move |gallery| open_case(gallery, number, &looks))
             }
             GalleryCommand::Report(day) => self.read(move |gallery| report(gallery, day)),
             GalleryCommand::Search(search) => drop(self.search.send_replace(search)),
             GalleryCommand::Screen(applicant) => drop(spawn_blocking(move || {
-                // A gallery that is away may be back by the time of the save, which checks again.
-                if let Err(error) = Enroller::new(&index).screen(&applicant, true)
-                    && !error.is_away()
+                // A gallery that is unreachable may be back by the time of the save, which checks again.
+                if let Err(error) = enroll::screen(&mut index.gallery(), &applicant, true)
+                    && !error.is_transient()
                 {
                     events.send(Event::CannotEnroll(error));
                 }
             })),
-            GalleryCommand::Save(request) => {
-                tokio::spawn(abandoned.run_until_cancelled_owned(save(index, *request, events)));
+            GalleryCommand::Save(submission) => {
+                self.saving = submission.request.discard.clone();
+                spawn_blocking(move || save(&index, &submission, &events));
             }
             GalleryCommand::Start(job) => {
                 let setup = Arc::clone(&self.setup);
@@ -78,14 +84,14 @@ impl GalleryTask {
                     events.send(Event::Finished(job.run(&setup, &index, &abandoned, report)));
                 });
             }
-            GalleryCommand::Abandon => std::mem::take(&mut self.abandoned).cancel(),
+            GalleryCommand::Abandon => {
+                self.saving.call_off();
+                std::mem::take(&mut self.abandoned).cancel();
+            }
         }
     }
 
-    fn read(
-        &self,
-        read: impl FnOnce(&mut Gallery) -> Result<Event, GalleryError> + Send + 'static,
-    ) {
+    fn read(&self, read: impl FnOnce(&mut Gallery) -> Result<Event> + Send + 'static) {
         // The task ends only when this sender does.
         let _ = self.reads.send(Box::new(read));
     }
@@ -121,68 +127,80 @@ async fn serve_searches(gallery: Gallery, mut wanted: watch::Receiver<NameSearch
     }
 }
 
-async fn save(index: SharedIndex, request: EnrollRequest, events: Events) {
-    let (enroller, started) = (Enroller::new(&index), Instant::now());
-    let away = |_: &GalleryError| events.send(Event::SaveWaiting);
-    let verdict = enroller.submit(request, Patience::Attended, away).await;
+fn save(index: &SharedIndex, submission: &Submission, events: &Events) {
+    let started = Instant::now();
+    let verdict = submission.submit(index, RetryPolicy::Attended, |_| {
+        events.send(Event::SaveWaiting)
+    });
     match &verdict {
         Ok(verdict) => {
             tracing::info!(took = ?started.elapsed(), refusal = verdict.refusal(), "save")
         }
         Err(error) => tracing::warn!(fault = kind(error), "save failed"),
     }
-    events.send(Event::Decided(verdict));
+    // By now the screen may be saving someone else.
+    if !submission.request.discard.is_called_off() {
+        events.send(Event::Decided(verdict));
+    }
 }
 
-fn look_up(gallery: &mut Gallery, id: PersonId) -> Result<Event, GalleryError> {
-    let on_file = match gallery.person(&id)? {
-        Some(person) => Some(Box::new(OnFile {
-            portrait: if_sound(gallery.portrait(&id))?,
-            person,
-        })),
-        None => None,
+fn look_up(gallery: &mut Gallery, id: PersonId, looks: &Backlog) -> Result<Event> {
+    let Some(status) = people::status(gallery, &id)? else {
+        return Ok(Event::LookedUp(id, None));
     };
-    Ok(Event::LookedUp(id, on_file))
+    let portrait = if_sound(people::portrait(gallery, &id, None))?;
+    looks.add(Look::Portrait(id.clone()));
+    let on_file = OnFile {
+        person: status.person,
+        lighting: status.terms.lighting,
+        portrait,
+    };
+    Ok(Event::LookedUp(id, Some(Box::new(on_file))))
 }
 
-fn history(gallery: &mut Gallery, id: PersonId) -> Result<Event, GalleryError> {
+fn history(gallery: &mut Gallery, id: PersonId, looks: &Backlog) -> Result<Event> {
     let mut entries = Vec::new();
-    for enrollment in gallery.history(&id)? {
-        let portrait = if_sound(gallery.portrait_of(&id, enrollment.number))?;
+    for enrollment in people::history(gallery, &id)? {
+        let portrait = if_sound(people::portrait(gallery, &id, Some(enrollment.number)))?;
         entries.push(HistoryEntry {
             enrollment,
             portrait,
         });
     }
+    looks.add(Look::Portrait(id.clone()));
     Ok(Event::History(id, entries))
 }
 
-fn open_case(gallery: &mut Gallery, number: CaseNumber) -> Result<Event, GalleryError> {
-    let file = gallery.case_file(number)?;
-    let face = |side: Side| CaseFace {
+fn open_case(gallery: &mut Gallery, number: CaseNumber, looks: &Backlog) -> Result<Event> {
+    let file = cases::file(gallery, number)?;
+    Look::at_case(&file.case)
+        .into_iter()
+        .for_each(|look| looks.add(look));
+    let face = |side: Side, ruling| CaseFace {
+        state: side.enrollment.as_ref().map(|enrollment| enrollment.state),
         details: side.enrollment.and_then(|enrollment| enrollment.details),
         portrait: side.portrait.map(|portrait| Arc::new(portrait.image)),
+        ruling,
     };
+    let earlier = file.earlier.map(|(case, by)| (case.number, by));
     Ok(Event::CaseOpened(
         number,
-        Box::new([file.applicant, file.on_file].map(face)),
+        Box::new([face(file.applicant, None), face(file.on_file, earlier)]),
     ))
 }
 
-fn report(gallery: &mut Gallery, day: Date) -> Result<Event, GalleryError> {
+fn report(gallery: &mut Gallery, day: Date) -> Result<Event> {
     let booths = match gallery.exists()? {
-        true => gallery.report(Span::days(Some(day), Some(day)))?,
+        true => office::report::by_booth(gallery, Span::days(Some(day), Some(day)))?,
         false => Vec::new(),
     };
     Ok(Event::Report(day, booths))
 }
 
 /// A damaged portrait does not hide the rest of its record.
-fn if_sound(
-    read: Result<Option<Portrait>, GalleryError>,
-) -> Result<Option<Arc<RgbImage>>, GalleryError> {
+fn if_sound(read: Result<Option<Portrait>>) -> Result<Option<Arc<RgbImage>>> {
     match read {
-        Err(GalleryError::DamagedRecord { .. }) => Ok(None),
+        Err(error) if error.damaged_person().is_some() => Ok(None),
         read => Ok(read?.map(|portrait| Arc::new(portrait.image))),
     }
 }

@@ -7,12 +7,15 @@ use std::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::capture::Setup;
-use crate::enrollment::{self, Effect, Enroller, Found};
-use crate::gallery::{BackedUp, CaseNumber, GalleryError, Name, PersonId, Reason, Ruling};
-use crate::gallery_index::SharedIndex;
 use crate::import::{self, ImportError, ImportStep, ImportTally};
-use crate::portrait_export::ExportError;
-use crate::portrait_export::Exported;
+use office::duplicates::{self, Found};
+use office::erase::{self, Evidence};
+use office::portrait::Exported;
+use office::review::{self, Decision};
+use office::rules::ruling::{Effect, Ruling};
+use office::{SharedIndex, amend};
+use store::backup::{self, BackedUp};
+use store::{CaseNumber, Name, PersonId, Reason, audit};
 
 pub enum Job {
     Erase(PersonId),
@@ -50,9 +53,9 @@ pub enum Done {
 #[derive(Debug, thiserror::Error)]
 pub enum JobError {
     #[error(transparent)]
-    Gallery(#[from] GalleryError),
+    Office(#[from] office::Error),
     #[error(transparent)]
-    Export(#[from] ExportError),
+    Store(#[from] store::Error),
     #[error(transparent)]
     Import(#[from] ImportError),
 }
@@ -80,18 +83,24 @@ impl Job {
         };
         let count = |done, total| step(JobProgress::Counted { done, total });
         let done = match self {
-            Self::Erase(id) => gallery.erase(&id).map(|_| Done::Erased(id))?,
-            Self::Rename(id, name) => gallery.rename(&id, &name).map(|()| Done::Renamed(id))?,
+            Self::Erase(id) => {
+                let days = setup.rig.records.retention_days;
+                erase::erase(&mut gallery, &id, Evidence::Keep { days })?.wipe?;
+                Done::Erased(id)
+            }
+            Self::Rename(id, name) => {
+                amend::rename(&mut gallery, &id, &name).map(|()| Done::Renamed(id))?
+            }
             Self::Withdraw(id, number, reason) => {
-                gallery.withdraw(&id, Some(number), &reason)?;
+                amend::withdraw(&mut gallery, &id, Some(number), &reason)?;
                 Done::Withdrawn(id)
             }
             Self::ExportPortrait(id, file) => {
-                let exported = crate::portrait_export::export(&mut gallery, &id, &file, None)?;
+                let exported = office::portrait::export(&mut gallery, &id, None, &file, None)?;
                 Done::WrotePortrait(file, Box::new(exported))
             }
             Self::Export(id, folder) => {
-                enrollment::export(&mut gallery, &id, &folder)?;
+                office::export::export(&mut gallery, &id, &folder)?;
                 Done::Exported(folder)
             }
             Self::Import(source) => {
@@ -101,17 +110,24 @@ impl Job {
                 Done::Imported { tally, stopped }
             }
             Self::Backup(file) => {
-                let summary = gallery.backup(&file, &|done, total| _ = count(done, total))?;
+                let summary =
+                    backup::create(&gallery, &file, &|done, total| _ = count(done, total))?;
                 Done::BackedUp(file, summary)
             }
             Self::CheckAudit => Done::AuditIntact {
-                entries: gallery.verify_audit()?.head.number,
+                entries: audit::verify(&mut gallery)?.entries,
             },
             Self::Decide(case, ruling, reason) => {
-                Done::Decided(case, Enroller::new(index).decide(case, ruling, &reason)?)
+                let decision = Decision {
+                    case,
+                    ruling,
+                    reason,
+                    overrule: false,
+                };
+                Done::Decided(case, review::decide(index, &decision)?)
             }
             Self::FindDuplicates => {
-                let found = Enroller::new(index).find_duplicates(count)?;
+                let found = duplicates::find(index, count)?;
                 let stopped = stop.is_cancelled();
                 Done::Searched { found, stopped }
             }

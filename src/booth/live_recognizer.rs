@@ -9,8 +9,10 @@ use tokio::time::{Instant, timeout};
 use super::face_tracker::FaceTracker;
 use crate::acquisition::Shot;
 use crate::capture::Setup;
-use crate::gallery::{GalleryError, Person, PersonId};
-use crate::gallery_index::SharedIndex;
+use office::SharedIndex;
+use office::looks::{Backlog, Look};
+use office::people::{self, Person};
+use store::PersonId;
 use vision::face::{Face, NoFace, Prompt};
 use vision::matching::{Probe, Recognition, Unusable, Vote};
 
@@ -51,20 +53,57 @@ impl Default for Sighting {
 }
 
 /// The vote, and its answer with the records of the first few candidates.
-struct Ballot {
+struct Votes {
     vote: Vote<PersonId>,
     recognition: Option<Recognition<PersonId>>,
     named: Vec<Person>,
 }
 
+/// One sitter's searches, which leave one audit entry however many frames they take.
+struct Sitter {
+    looks: Backlog,
+    was_searched: bool,
+    matched: Option<PersonId>,
+}
+
+impl Sitter {
+    fn new(index: &SharedIndex) -> Self {
+        Self {
+            looks: index.looks.clone(),
+            was_searched: false,
+            matched: None,
+        }
+    }
+
+    fn searched(&mut self, found: &Recognition<PersonId>) {
+        self.was_searched = true;
+        if let Some(id) = found
+            .matched()
+            .filter(|id| self.matched.as_ref() != Some(id))
+        {
+            self.looks
+                .add(Look::Search(Some(self.matched.insert(id.clone()).clone())));
+        }
+    }
+}
+
+impl Drop for Sitter {
+    fn drop(&mut self) {
+        if self.was_searched && self.matched.is_none() {
+            self.looks.add(Look::Search(None));
+        }
+    }
+}
+
 pub struct LiveRecognizer {
     pub tracker: FaceTracker,
     index: SharedIndex,
-    ballot: Ballot,
+    votes: Votes,
+    sitter: Sitter,
     /// When the last frame that showed the match arrived.
     matched_at: Instant,
     /// A search that ran out of time. No other starts until it returns.
-    stalled: Option<JoinHandle<Result<Ballot, GalleryError>>>,
+    stalled: Option<JoinHandle<office::Result<Votes>>>,
 }
 
 impl LiveRecognizer {
@@ -72,7 +111,8 @@ impl LiveRecognizer {
         Self {
             tracker: FaceTracker::new(setup, mode == Mode::Identify),
             index: index.clone(),
-            ballot: Ballot::new(),
+            votes: Votes::new(),
+            sitter: Sitter::new(index),
             matched_at: Instant::now(),
             stalled: None,
         }
@@ -82,8 +122,8 @@ impl LiveRecognizer {
         Sighting {
             face: self.tracker.face,
             prompt: self.tracker.prompt,
-            recognition: self.ballot.recognition.clone(),
-            named: self.ballot.named.clone(),
+            recognition: self.votes.recognition.clone(),
+            named: self.votes.named.clone(),
         }
     }
 
@@ -94,31 +134,35 @@ impl LiveRecognizer {
         (self.tracker, probe) = self.tracker.track(shot).await;
         match probe {
             Some(probe) => self.search(probe).await,
-            None if self.tracker.face.is_ok() => self.ballot.vote.miss(),
-            None => self.ballot = Ballot::new(),
+            None if self.tracker.face.is_ok() => self.votes.vote.miss(),
+            None => (self.votes, self.sitter) = (Votes::new(), Sitter::new(&self.index)),
         }
-        if self.ballot.vote.streak() > 0 {
+        self.votes
+            .recognition
+            .iter()
+            .for_each(|found| self.sitter.searched(found));
+        if self.votes.vote.streak() > 0 {
             self.matched_at = arrived;
         }
-        let is_match = (self.ballot.recognition.as_ref()).is_some_and(|r| r.matched().is_some());
+        let is_match = (self.votes.recognition.as_ref()).is_some_and(|r| r.matched().is_some());
         if is_match && self.matched_at.elapsed() >= MATCH_LASTS {
-            self.ballot = Ballot::new();
+            self.votes = Votes::new();
         }
         tracing::trace!(latency = ?arrived.elapsed(), is_match, "frame judged");
         self
     }
 
-    /// The ballot goes with the search, so a search that fails or stalls leaves a blank one.
+    /// The votes go with the search, so a search that fails or stalls leaves none.
     async fn search(&mut self, probe: Probe) {
-        let ballot = std::mem::replace(&mut self.ballot, Ballot::new());
+        let votes = std::mem::replace(&mut self.votes, Votes::new());
         self.stalled.take_if(|search| search.is_finished());
         if self.stalled.is_some() {
             return;
         }
         let index = self.index.clone();
-        let mut search = spawn_blocking(move || ballot.add_frame(&probe, &index));
+        let mut search = spawn_blocking(move || votes.add_frame(&probe, &index));
         match timeout(STALLED_AFTER, &mut search).await {
-            Ok(Ok(Ok(ballot))) => self.ballot = ballot,
+            Ok(Ok(Ok(votes))) => self.votes = votes,
             // The gallery monitor's next refresh fails or stalls in the same way, and reports it.
             Ok(_) => {}
             Err(_) => self.stalled = Some(search),
@@ -126,7 +170,7 @@ impl LiveRecognizer {
     }
 }
 
-impl Ballot {
+impl Votes {
     fn new() -> Self {
         Self {
             vote: Vote::new(),
@@ -135,12 +179,12 @@ impl Ballot {
         }
     }
 
-    fn add_frame(mut self, probe: &Probe, index: &SharedIndex) -> Result<Self, GalleryError> {
+    fn add_frame(mut self, probe: &Probe, index: &SharedIndex) -> office::Result<Self> {
         self.recognition = self.vote.add(index.recognize(probe, None)?);
         let candidates = self.recognition.iter().flat_map(|found| &found.candidates);
         self.named = candidates
             .take(NAMED_CANDIDATES)
-            .filter_map(|candidate| index.person(&candidate.key).ok()?)
+            .filter_map(|candidate| people::find(&mut index.lock().gallery, &candidate.key).ok()?)
             .collect();
         Ok(self)
     }

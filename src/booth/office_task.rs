@@ -1,4 +1,4 @@
-//! Holds this booth's claim on a queued applicant, records visits, and polls the office's counts.
+//! Holds this booth's claim on a queued applicant, records visits and looks, and polls the office's counts.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -10,9 +10,13 @@ use tokio::time::{Instant, timeout};
 use super::commands::OfficeCommand;
 use super::events::{Event, Events, Office};
 use super::gallery_monitor::kind;
-use crate::gallery::{Claim, Gallery, GalleryError};
 use crate::rig::Rig;
 use crate::runtime::off_runtime;
+use office::cautions::{self, Caution};
+use office::looks::Backlog;
+use office::queue::{self, Claim};
+use office::{Error, SharedIndex, cases, report, settings};
+use store::Gallery;
 
 /// How soon a new applicant in the queue shows.
 const PERIOD: Duration = Duration::from_secs(1);
@@ -20,9 +24,11 @@ const CHECK_IN_EVERY: Duration = Duration::from_secs(60);
 
 pub struct OfficeTask {
     gallery: Gallery,
+    looks: Backlog,
+    are_looks_unrecorded: bool,
     events: Events,
     calibrated: Option<Timestamp>,
-    /// In order. What the gallery is away for waits here until it is back.
+    /// In order. What cannot reach the gallery waits here until it can.
     backlog: VecDeque<OfficeCommand>,
     claim: Option<Claim>,
     next_renewal: Instant,
@@ -31,9 +37,11 @@ pub struct OfficeTask {
 }
 
 impl OfficeTask {
-    pub fn new(rig: &Rig, gallery: Gallery, events: Events) -> Self {
+    pub fn new(rig: &Rig, index: &SharedIndex, events: Events) -> Self {
         Self {
-            gallery,
+            gallery: index.gallery(),
+            looks: index.looks.clone(),
+            are_looks_unrecorded: false,
             events,
             calibrated: rig.calibration.as_ref().map(|calibration| calibration.date),
             backlog: VecDeque::new(),
@@ -68,12 +76,14 @@ impl OfficeTask {
         }
     }
 
-    fn catch_up(&mut self, now: Instant) -> Result<(), GalleryError> {
+    fn catch_up(&mut self, now: Instant) -> Result<(), Error> {
         while let Some(command) = self.backlog.pop_front() {
             match self.carry_out(&command, now) {
                 Ok(()) => {}
                 // A call is for now: no one should be called some minutes after the key.
-                Err(error) if error.is_away() && !matches!(command, OfficeCommand::CallNext) => {
+                Err(error)
+                    if error.is_transient() && !matches!(command, OfficeCommand::CallNext) =>
+                {
                     self.backlog.push_front(command);
                     self.backlog
                         .retain(|later| !matches!(later, OfficeCommand::CallNext));
@@ -83,52 +93,64 @@ impl OfficeTask {
             }
         }
         if let Some(claim) = self.claim.as_ref().filter(|_| now >= self.next_renewal) {
-            if !self.gallery.renew(claim)? {
+            if !queue::renew(&mut self.gallery, claim)? {
                 self.events.send(Event::CallLapsed(claim.ticket.id.clone()));
                 self.claim = None;
             }
             self.next_renewal = now + Claim::RENEW_EVERY;
         }
+        if let Some(is_recorded) = self.looks.flush(&mut self.gallery)? {
+            self.are_looks_unrecorded = !is_recorded;
+        }
         self.report()?;
         if now >= self.next_check_in {
             self.next_check_in = now + CHECK_IN_EVERY;
-            self.gallery.check_in(self.calibrated)?;
+            report::check_in(&mut self.gallery, self.calibrated)?;
         }
         Ok(())
     }
 
-    fn carry_out(&mut self, command: &OfficeCommand, now: Instant) -> Result<(), GalleryError> {
+    fn carry_out(&mut self, command: &OfficeCommand, now: Instant) -> Result<(), Error> {
         let result = match (command, &self.claim) {
             (OfficeCommand::Record(tally), _) => {
                 // The first visit may have started the gallery, which has yet to hear of this booth.
                 self.next_check_in = now;
-                return self.gallery.record_visit(tally);
+                return report::record_visit(&mut self.gallery, tally);
             }
             (OfficeCommand::CallNext, None) => {
-                (self.claim, self.next_renewal) =
-                    (self.gallery.call_next()?, now + Claim::RENEW_EVERY);
+                (self.claim, self.next_renewal) = (
+                    queue::call_next(&mut self.gallery)?,
+                    now + Claim::RENEW_EVERY,
+                );
                 let ticket = self.claim.as_ref().map(|claim| claim.ticket.clone());
                 self.events.send(Event::Called(ticket));
                 return Ok(());
             }
             // The key was pressed twice, or no one was called.
             (OfficeCommand::CallNext, Some(_)) | (_, None) => return Ok(()),
-            (OfficeCommand::PutBack, Some(claim)) => self.gallery.release(claim),
-            (OfficeCommand::Finish(outcome), Some(claim)) => self.gallery.finish(claim, *outcome),
+            (OfficeCommand::PutBack, Some(claim)) => queue::release(&mut self.gallery, claim),
+            (OfficeCommand::Finish(outcome), Some(claim)) => {
+                queue::finish(&mut self.gallery, claim, *outcome)
+            }
         };
-        if !result.as_ref().is_err_and(GalleryError::is_away) {
+        if !result.as_ref().is_err_and(Error::is_transient) {
             self.claim = None;
         }
         result
     }
 
-    fn report(&mut self) -> Result<(), GalleryError> {
+    fn report(&mut self) -> Result<(), Error> {
+        let mut cautions = cautions::all(&mut self.gallery)?;
+        cautions.extend(
+            self.are_looks_unrecorded
+                .then_some(Caution::LooksUnrecorded),
+        );
         let office = Office {
             is_practice: self.gallery.is_practice()?,
-            wordings: self.gallery.wordings()?,
-            waiting: self.gallery.waiting()?.len(),
-            open_cases: self.gallery.open_cases()?.len(),
-            cautions: self.gallery.cautions()?,
+            wordings: settings::wordings(&mut self.gallery)?,
+            waiting: queue::waiting(&mut self.gallery)?,
+            open_cases: cases::open(&mut self.gallery)?.len(),
+            cautions,
         };
         if self.reported.as_ref() != Some(&office) {
             self.events

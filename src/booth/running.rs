@@ -17,7 +17,7 @@ use super::office_task::OfficeTask;
 use super::seat::SeatWork;
 use crate::acquisition::Devices;
 use crate::capture::Setup;
-use crate::gallery_index::SharedIndex;
+use office::SharedIndex;
 
 /// How long closing waits to give a called applicant back. Their lease runs out in any case.
 const CLOSING: Duration = Duration::from_secs(1);
@@ -49,7 +49,7 @@ impl Booth {
         let device_task = DeviceTask::new(setup, devices, seat, commands, sender.clone(), preview);
 
         let (to_office, commands) = mpsc::unbounded_channel();
-        let office_task = OfficeTask::new(&setup.rig, index.gallery(), sender.clone());
+        let office_task = OfficeTask::new(&setup.rig, index, sender.clone());
         Self {
             devices: (to_devices, tokio::spawn(device_task.run())),
             office: (to_office, tokio::spawn(office_task.run(commands))),
@@ -71,8 +71,10 @@ impl Booth {
     /// Cancels whatever is under way, and waits for the lights to go out.
     pub async fn close(mut self) {
         self.gallery.carry_out(GalleryCommand::Abandon);
-        drop((self.devices.0, self.office.0));
+        drop(self.devices.0);
         let _ = self.devices.1.await;
+        // Only now, so that the last sitter's search is put on record too.
+        drop(self.office.0);
         let _ = timeout(CLOSING, self.office.1).await;
     }
 }

@@ -13,8 +13,8 @@ use super::live_recognizer::{LiveRecognizer, Mode};
 use crate::acquisition::{Acquisition, DeviceError};
 use crate::capture::sweep::Report;
 use crate::capture::{Capture, Halt, Order, Plan, RecordingFolder, Setup, Sweep};
-use crate::gallery_index::SharedIndex;
 use crate::runtime::off_runtime;
+use office::SharedIndex;
 use vision::face::Face;
 
 /// How often to search an empty seat whose picture does not change.

@@ -4,7 +4,6 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::acquisition::DeviceError;
-use crate::gallery::GalleryError;
 use crate::rig::RigError;
 use vision::picture::PictureError;
 
@@ -13,7 +12,7 @@ pub enum CaptureError {
     #[error(transparent)]
     Device(#[from] DeviceError),
     #[error(transparent)]
-    Gallery(#[from] GalleryError),
+    Gallery(#[from] office::Error),
     #[error(transparent)]
     Picture(#[from] PictureError),
     #[error(transparent)]

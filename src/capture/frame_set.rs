@@ -9,7 +9,6 @@ use super::Setup;
 use super::checks::{self, Finding, Flaw, Irises, MM_A_UNIT, Step};
 use super::judged::{Capture, Tile};
 use crate::acquisition::Settled;
-use crate::gallery::{self};
 use crate::rig::Rig;
 use vision::Direction;
 use vision::face::{Face, align, window};
@@ -116,11 +115,11 @@ impl FrameSet {
         let pictures = pictures_of(&placed);
 
         let (kind, framing): (_, fn(&_, &_) -> _) = match self.source {
-            Source::Sweep => (gallery::CaptureKind::Sweep, portrait::of_head),
-            Source::SteadyLight => (gallery::CaptureKind::SteadyLight, portrait::of_head),
-            Source::NoDome => (gallery::CaptureKind::NoDome, portrait::of_head),
-            Source::Pictures => (gallery::CaptureKind::Files, portrait::of_head),
-            Source::Crops => (gallery::CaptureKind::Files, portrait::of_face),
+            Source::Sweep => (store::CaptureKind::Sweep, portrait::of_head),
+            Source::SteadyLight => (store::CaptureKind::SteadyLight, portrait::of_head),
+            Source::NoDome => (store::CaptureKind::NoDome, portrait::of_head),
+            Source::Pictures => (store::CaptureKind::Files, portrait::of_head),
+            Source::Crops => (store::CaptureKind::Files, portrait::of_face),
         };
         let portrait = framing(&key.pixels, &self.face.pose);
         let calibration = rig

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use image::{DynamicImage, RgbImage};
 
 use super::checks::{Finding, Flaw, Step};
-use crate::gallery::{self, Model};
 use vision::liveness::{Examination, Liveness, Unchecked};
 use vision::matching::LitPicture;
 use vision::matching::Probe;
+use vision::matching::StoredTemplate;
 use vision::picture::Plane;
 use vision::portrait::Assessment;
 
@@ -21,7 +21,7 @@ pub struct Tile {
 
 #[derive(Clone)]
 pub struct Capture {
-    pub kind: gallery::CaptureKind,
+    pub kind: store::CaptureKind,
     pub tiles: Vec<Tile>,
     /// Those that refuse come first.
     pub findings: Vec<Finding>,
@@ -37,7 +37,7 @@ pub struct Capture {
     /// The face as recognition would see it, to search for before saving.
     pub probe: Arc<Probe>,
     pub pictures: Vec<LitPicture>,
-    pub model: Model,
+    pub model: StoredTemplate,
     pub calibration: Option<String>,
 }
 

@@ -16,9 +16,9 @@ use super::sweep::Report;
 use super::sweep_folder::{claim, unwritable};
 use super::{Capture, CaptureError, Halt, LightChoice, Order, Plan, Setup, Sweep};
 use crate::acquisition::{Acquisition, Answer, Capabilities, Recording};
-use crate::atomic_file;
 use crate::rig::RigFile;
 use crate::runtime::off_runtime;
+use store::atomic_file;
 use vision::picture;
 
 /// Format 1 had `no_flash` for `lights`, and lit in the rig file's order.

@@ -7,8 +7,8 @@ use image::{ImageFormat, RgbImage};
 
 use super::checks::Step;
 use super::{CaptureError, Sweep};
-use crate::atomic_file;
 use crate::rig::{Channel, lp};
+use store::atomic_file;
 use vision::Direction;
 
 /// A folder that is ready for a sweep's pictures. Claim it before any light fires.

@@ -12,7 +12,7 @@ use tracing_subscriber::fmt::{self, MakeWriter};
 use tracing_subscriber::prelude::*;
 
 use super::output;
-use crate::atomic_file::create_private_folder;
+use store::atomic_file::create_private_folder;
 
 const DAYS_KEPT: usize = 30;
 

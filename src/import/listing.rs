@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::enrollment::Applicant;
-use crate::gallery::{Consent, PersonId};
+use office::Applicant;
+use store::{Consent, PersonId};
 use vision::picture::{self, PictureError};
 
 /// How many subfolders are named.
@@ -24,13 +24,7 @@ pub(super) struct Entry {
 }
 
 pub(super) fn applicant(id: PersonId) -> Applicant {
-    Applicant {
-        id,
-        name: None,
-        replace: false,
-        consent: Some(Consent::attested()),
-        enrolled: None,
-    }
+    Applicant::new(id, Some(Consent::attested()))
 }
 
 /// Each file is named for its person's id. A file that is no picture is listed too, because a

@@ -7,6 +7,8 @@ mod dates;
 mod listing;
 mod report;
 mod table;
+#[cfg(test)]
+pub mod tests;
 
 use std::collections::{HashSet, VecDeque};
 use std::ops::ControlFlow;
@@ -14,22 +16,26 @@ use std::path::Path;
 use std::thread::{self, ScopedJoinHandle};
 
 use crate::capture::{self, Capture, Setup};
-use crate::enrollment::{Applicant, EnrollRequest, Enroller, Patience, Verdict};
-use crate::gallery::{Gallery, GalleryError, PersonId};
-use crate::gallery_index::SharedIndex;
+use crate::submission::Submission;
+use office::enroll::Verdict;
+use office::report::{VisitTally, record_visit};
+use office::{Applicant, RetryPolicy, SharedIndex, Visit, people};
+use store::{Gallery, PersonId};
 
 use listing::{Entry, Listing};
 pub use report::{ImportError, ImportStep, ImportTally, Imported};
 
 /// Each photo in hand may be hundreds of megabytes.
 const MOST_THREADS: usize = 8;
+const BAD_ENTRY: &str = "bad_entry";
+const UNREADABLE: &str = "unreadable";
 
 /// An entry on its way to the gallery.
 enum Pending<'scope> {
     Settled(Imported),
     Judging(
         &'scope Applicant,
-        ScopedJoinHandle<'scope, Result<Capture, String>>,
+        ScopedJoinHandle<'scope, Result<Capture, Imported>>,
     ),
 }
 
@@ -47,7 +53,8 @@ pub fn import(
         remarks,
         ..ImportTally::default()
     };
-    let (mut gallery, enroller, mut seen) = (index.gallery(), Enroller::new(index), HashSet::new());
+    let (mut gallery, mut seen, mut visit) =
+        (index.gallery(), HashSet::new(), VisitTally::default());
     let ahead = thread::available_parallelism()
         .map_or(1, usize::from)
         .min(MOST_THREADS);
@@ -57,41 +64,50 @@ pub fn import(
         for (done, entry) in (1..).zip(&entries) {
             for next in waiting.by_ref().take(ahead + 1 - pending.len()) {
                 pending.push_back(match &next.applicant {
-                    Err(why) => Pending::Settled(Imported::Refused(why.clone())),
+                    Err(why) => Pending::Settled(Imported::Refused(BAD_ENTRY, why.clone())),
                     Ok(Applicant { id, .. }) if !seen.insert(id) => {
-                        Pending::Settled(Imported::Refused(format!(
-                            "another photo here has the id {id}; keep one of them"
-                        )))
+                        Pending::Settled(Imported::Refused(
+                            BAD_ENTRY,
+                            format!("another photo here has the id {id}; keep one of them"),
+                        ))
                     }
-                    Ok(applicant) => {
-                        match patiently(|| reason_to_skip(&applicant.id, &mut gallery))? {
-                            Some(why) => Pending::Settled(Imported::Skipped(why)),
-                            None => Pending::Judging(
-                                applicant,
-                                scope.spawn(|| judge(&next.photo, cropped, setup)),
-                            ),
-                        }
-                    }
+                    Ok(applicant) => match reason_to_skip(&applicant.id, &mut gallery)? {
+                        Some(why) => Pending::Settled(Imported::Skipped(why)),
+                        None => Pending::Judging(
+                            applicant,
+                            scope.spawn(|| judge(&next.photo, cropped, setup)),
+                        ),
+                    },
                 });
             }
             let outcome = match pending.pop_front().expect("this entry was queued") {
                 Pending::Settled(outcome) => outcome,
                 Pending::Judging(applicant, judging) => match judging.join() {
-                    Ok(Ok(capture)) => save(applicant, &capture, &enroller)?,
-                    Ok(Err(why)) => Imported::Refused(why),
+                    Ok(Ok(capture)) => save(applicant, &capture, index)?,
+                    Ok(Err(refused)) => refused,
                     // One file that breaks a decoder must not end an import of thousands.
-                    Err(_) => {
-                        Imported::Refused("the picture could not be decoded; save it again".into())
-                    }
+                    Err(_) => Imported::Refused(
+                        UNREADABLE,
+                        "the picture could not be decoded; save it again".into(),
+                    ),
                 },
             };
             tally.count(&outcome);
+            if let Imported::Refused(cause, _) = outcome {
+                visit.refusals.push(cause.into());
+            }
             if report(step(entry, done, entries.len(), outcome)).is_break() {
                 break;
             }
         }
         Ok(())
     });
+    if let Err(error) = record_visit(&mut gallery, &visit) {
+        tracing::warn!(
+            fault = error.kind(),
+            "the import's refusals are not in the report"
+        );
+    }
     tracing::info!(
         tally.enrolled,
         tally.skipped,
@@ -138,41 +154,34 @@ fn step(entry: &Entry, done: usize, total: usize, outcome: Imported) -> ImportSt
     }
 }
 
-/// Waits for a gallery server that is away.
-fn patiently<T>(attempt: impl FnMut() -> Result<T, GalleryError>) -> Result<T, GalleryError> {
-    Patience::Unattended.wait(attempt, |_| ControlFlow::Continue(()))
+fn reason_to_skip(id: &PersonId, gallery: &mut Gallery) -> office::Result<Option<&'static str>> {
+    let look_up = || match people::is_enrolled(gallery, id)? {
+        true => Ok(Some("already enrolled")),
+        false => Ok(people::was_erased(gallery, id)?.then_some("erased from this gallery")),
+    };
+    RetryPolicy::Unattended.run(look_up, |_| ControlFlow::Continue(()))
 }
 
-fn reason_to_skip(
-    id: &PersonId,
-    gallery: &mut Gallery,
-) -> Result<Option<&'static str>, GalleryError> {
-    Ok(match gallery.is_enrolled(id)? {
-        true => Some("already enrolled"),
-        false => gallery
-            .has_erased(id)?
-            .then_some("erased from this gallery"),
-    })
+fn judge(photo: &Path, cropped: bool, setup: &Setup) -> Result<Capture, Imported> {
+    let loaded = capture::load(photo, cropped, setup);
+    let loaded = loaded.map_err(|error| Imported::Refused(UNREADABLE, error.to_string()))?;
+    (loaded.capture).map_err(|finding| Imported::Refused(finding.flaw.name(), finding.to_string()))
 }
 
-fn judge(photo: &Path, cropped: bool, setup: &Setup) -> Result<Capture, String> {
-    let loaded = capture::load(photo, cropped, setup).map_err(|error| error.to_string())?;
-    loaded.capture.map_err(|finding| finding.to_string())
-}
-
-fn save(
-    applicant: &Applicant,
-    capture: &Capture,
-    enroller: &Enroller,
-) -> Result<Imported, GalleryError> {
-    let mut request = EnrollRequest::new(applicant, capture, None);
-    Ok(match patiently(|| enroller.admit(&mut request))? {
-        Verdict::Saved { .. } => Imported::Enrolled(capture.findings.clone()),
-        Verdict::IdTaken | Verdict::NotVerified { .. } => Imported::Skipped("already enrolled"),
-        Verdict::NoConsent => Imported::Refused("no consent".into()),
-        Verdict::Refused(finding) => Imported::Refused(finding.to_string()),
-        Verdict::Duplicate { other, case, .. } => Imported::Refused(format!(
-            "looks like {other}, who is enrolled; case {case} is open for review"
-        )),
+fn save(applicant: &Applicant, capture: &Capture, index: &SharedIndex) -> office::Result<Imported> {
+    let submission = Submission::new(&Visit::begin(applicant.clone()), capture);
+    let verdict = match submission.submit(index, RetryPolicy::Unattended, |_| ()) {
+        Err(error) if error.damaged_person().is_some() => {
+            return Ok(Imported::Refused("damaged", error.to_string()));
+        }
+        verdict => verdict?,
+    };
+    Ok(match (&verdict, verdict.refusal()) {
+        (_, None) => Imported::Enrolled(capture.findings.clone()),
+        (Verdict::IdTaken, _) => Imported::Skipped("already enrolled"),
+        (Verdict::FailedCheck(failed), _) => {
+            Imported::Refused(failed.check, failed.message.clone())
+        }
+        (_, Some(cause)) => Imported::Refused(cause, verdict.to_string()),
     })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::table::TableError;
 use crate::capture::Finding;
-use crate::gallery::{GalleryError, PersonId};
+use store::PersonId;
 use vision::picture::PictureError;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +13,8 @@ pub enum Imported {
     /// With the notes that the record keeps.
     Enrolled(Vec<Finding>),
     Skipped(&'static str),
-    Refused(String),
+    /// The cause in one word, as the day's report counts it, and in full.
+    Refused(&'static str, String),
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +42,7 @@ impl ImportTally {
         *match outcome {
             Imported::Enrolled(_) => &mut self.enrolled,
             Imported::Skipped(_) => &mut self.skipped,
-            Imported::Refused(_) => &mut self.refused,
+            Imported::Refused(..) => &mut self.refused,
         } += 1;
     }
 }
@@ -72,18 +73,18 @@ pub enum ImportError {
     Empty { path: PathBuf, remarks: Vec<String> },
     /// Before anyone was enrolled.
     #[error(transparent)]
-    Gallery(GalleryError),
+    Gallery(office::Error),
     #[error(
         "the import stopped, as {cause}. The {enrolled} enrolled before that are kept; run it again to go on"
     )]
     Stopped {
         enrolled: usize,
-        cause: GalleryError,
+        cause: office::Error,
     },
 }
 
 impl ImportError {
-    pub(super) fn stopped(cause: GalleryError, tally: &ImportTally) -> Self {
+    pub(super) fn stopped(cause: office::Error, tally: &ImportTally) -> Self {
         match tally.enrolled {
             0 => Self::Gallery(cause),
             enrolled => Self::Stopped { enrolled, cause },

@@ -8,7 +8,7 @@ use csv::StringRecord;
 
 use super::dates::DateColumn;
 use super::listing::{Entry, Listing, applicant};
-use crate::enrollment::Applicant;
+use office::Applicant;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may lie, under a title.

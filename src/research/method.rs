@@ -4,7 +4,8 @@ use std::hash::Hash;
 
 use rayon::prelude::*;
 
-use crate::gallery::{Gallery, GalleryError, Person, PersonId};
+use office::people::Person;
+use store::{Gallery, PersonId};
 use vision::matching::LitPicture;
 use vision::matching::{
     Candidate, Matcher, MemoryGallery, PaperMethod, PaperModel, Probe, Recognition, Search,
@@ -49,19 +50,23 @@ impl Method {
         matcher: &Matcher,
         gallery: &mut Gallery,
         probes: &[&Probe],
-    ) -> Result<Vec<Recognition<PersonId>>, GalleryError> {
+    ) -> Result<Vec<Recognition<PersonId>>, office::Error> {
         const PEOPLE_AT_ONCE: usize = 256;
         let mut enrolled = MethodGallery::new(self.paper(), matcher);
         let mut candidates = vec![Vec::new(); probes.len()];
-        for people in gallery.people()?.chunks(PEOPLE_AT_ONCE) {
+        for people in office::directory::everyone(gallery)?.chunks(PEOPLE_AT_ONCE) {
             let read = |Person { id, .. }: &Person| {
-                Ok((id.clone(), gallery.pictures(id)?, gallery.portrait(id)?))
+                Ok((
+                    id.clone(),
+                    office::people::pictures(gallery, id, None)?,
+                    office::people::portrait(gallery, id, None)?,
+                ))
             };
             enrolled.enroll(
                 people
                     .iter()
                     .map(read)
-                    .collect::<Result<_, GalleryError>>()?,
+                    .collect::<Result<_, office::Error>>()?,
             );
             // A paper's scores do not depend on who else is enrolled, so its models can be dropped.
             if self.paper().is_some() {

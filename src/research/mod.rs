@@ -26,7 +26,7 @@ pub use tally::Tally;
 pub use trade_off::plot_trade_off;
 pub use trial::Trial;
 
-use crate::gallery::{GalleryError, TextError};
+use store::TextError;
 use vision::face::NoFace;
 use vision::matching::Unusable;
 use vision::picture::PictureError;
@@ -42,7 +42,7 @@ pub enum ResearchError {
     #[error("cannot enroll from {0:?} ({1}); if the pictures are face crops, add --cropped")]
     NoFace(PathBuf, NoFace),
     #[error(transparent)]
-    Gallery(#[from] GalleryError),
+    Gallery(#[from] office::Error),
     #[error("a person's folder cannot serve as an id: {0}")]
     Name(#[from] TextError),
     #[error("--faces needs a Yale B folder of at least {0} people")]

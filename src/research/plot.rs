@@ -44,8 +44,8 @@ pub fn save(
         draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())?;
         let mut png = std::io::Cursor::new(Vec::new());
         pixels.write_to(&mut png, image::ImageFormat::Png)?;
-        crate::atomic_file::create_private_folder(path.parent().unwrap_or(path))?;
-        Ok(crate::atomic_file::write(path, png.get_ref())?)
+        store::atomic_file::create_private_folder(path.parent().unwrap_or(path))?;
+        Ok(store::atomic_file::write(path, png.get_ref())?)
     };
     render().map_err(|cause| PlotError {
         path: path.to_owned(),

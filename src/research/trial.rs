@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::enrollment::DUPLICATE_STRICTNESS;
+use office::DUPLICATE_STRICTNESS;
 use vision::matching::{Comparison, Decision, MemoryGallery, Probe, Recognition, Search};
 
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Calibration, Direction, Rig, RigError, RigFile};
-use crate::atomic_file::AtomicFile;
+use store::atomic_file::AtomicFile;
 
 const CALIBRATION_HEADING: &str = "\n# Written by `ninelight calibrate`. `ninelight calibrate undo` brings back the one before.\n";
 

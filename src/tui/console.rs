@@ -11,7 +11,7 @@ use super::terminal::{Input, Terminal, TerminalError};
 use crate::acquisition::Devices;
 use crate::booth::{Booth, Options};
 use crate::capture::Setup;
-use crate::gallery_index::SharedIndex;
+use office::SharedIndex;
 
 /// Shows the booth until the operator quits or a signal comes, and leaves the dome dark.
 pub async fn run(
@@ -63,7 +63,7 @@ impl Console {
         options: Options,
         simulator: Option<SimControls>,
     ) -> Self {
-        let state = BoothState::new(&setup.rig, index.booth_name(), options.clone());
+        let state = BoothState::new(&setup.rig, &index.address.booth, options.clone());
         Self {
             app: App::new(state, simulator),
             booth: Booth::open(setup, index, devices, options),

@@ -11,8 +11,8 @@ use super::words::sentence;
 use crate::acquisition::DeviceError;
 use crate::booth::{Command, DomeCommand, Event, GalleryStatus, Mode, Office, Options, Sighting};
 use crate::dome::DomeError;
-use crate::gallery::PersonId;
 use crate::rig::Rig;
+use store::PersonId;
 use vision::matching::Recognition;
 
 const JOURNAL_LINES: usize = 50;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::gallery::{Details, Name};
+use store::{Details, Name};
 
 pub fn name_in(details: &Details) -> &str {
     details.name.as_ref().map_or("(no name)", Name::as_str)

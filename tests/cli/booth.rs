@@ -114,7 +114,13 @@ fn a_sweep_is_saved_as_pictures_and_every_form_of_from_reads_it_back() {
         refusal("A --replace --sim --no-flash --sim-sitter C")["refusal"],
         "not_verified"
     );
-    enroll(&office, "B --from sweep --override twins").exits(0);
+    let case = duplicate["case"].to_string();
+    office
+        .run(&["review", "show", &case, "--out", "faces.png"])
+        .exits(0);
+    enroll(&office, "B --from sweep --override twins")
+        .exits(3)
+        .says("no card may be printed");
     office.run(&["gallery", "show", "B"]).exits(0).says("twins");
     office.run(&["gallery", "show", "A"]).exits(0).says("Zoë");
 }

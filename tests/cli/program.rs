@@ -7,13 +7,12 @@ use crate::support::{Office, Ran};
 
 /// A folder may import from the rows above its own, and from nothing else.
 const LAYERS: &[&[&str]] = &[
-    &["atomic_file", "runtime"],
+    &["runtime"],
     &["rig"],
     &["dome", "camera"],
-    &["acquisition", "gallery"],
-    &["gallery_index", "portrait_export"],
+    &["acquisition"],
     &["capture", "models"],
-    &["enrollment", "calibration"],
+    &["submission", "calibration"],
     &["import"],
     &["booth"],
     &["sim"],

@@ -13,9 +13,9 @@ use crate::capture::tests::endurance::FAULTS;
 use crate::capture::tests::{person, setup};
 use crate::capture::{Halt, Progress};
 use crate::dome::Lights;
-use crate::gallery::Address;
-use crate::gallery_index::SharedIndex;
 use crate::sim::Simulator;
+use office::SharedIndex;
+use store::Address;
 
 const ROUNDS: usize = 120;
 /// The board's lease, after which it goes dark even if it cannot be told to.

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::gallery::Address;
+use store::Address;
 use vision::face::{Face, guide};
 
 #[tokio::test(start_paused = true)]
@@ -29,16 +29,15 @@ async fn two_hundred_people_enroll_at_the_first_sweep_whatever_their_skin() {
                         head.seed, head.tone, capture.findings, harness.retaken
                     );
                 }
-                let applicant = crate::enrollment::tests::applicant(&head.seed.to_string());
-                Enroller::new(&index)
-                    .admit(&mut EnrollRequest::new(&applicant, &capture, None))
-                    .unwrap()
+                let applicant = crate::import::tests::applicant(&head.seed.to_string());
+                crate::import::tests::submit(&index, &office::Visit::begin(applicant), &capture)
+                    .refusal()
             }
-            Err(Halt::Refused(finding)) => Verdict::Refused(finding),
+            Err(Halt::Refused(finding)) => Some(finding.flaw.name()),
             Err(Halt::Device(error)) => panic!("{error}"),
         };
         retakes += harness.retaken.len();
-        enrolled.push(matches!(verdict, Verdict::Saved { .. }));
+        enrolled.push(verdict.is_none());
         if enrolled.last() == Some(&false) {
             eprintln!("seed {}, tone {:.2}: {verdict:?}", head.seed, head.tone);
         }

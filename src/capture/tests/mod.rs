@@ -22,11 +22,10 @@ use crate::camera::{Camera, Frame, Pending};
 use crate::capture::frame_set::Take;
 use crate::capture::*;
 use crate::dome::{DomeError, Lights, Link};
-use crate::enrollment::*;
-use crate::gallery_index::SharedIndex;
 use crate::rig::Channel;
 use crate::rig::Rig;
 use crate::sim::{Seat, Simulator, Sitter};
+use office::SharedIndex;
 use vision::face::Finder;
 use vision::generated::Head;
 

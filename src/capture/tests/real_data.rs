@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::gallery::Address;
+use store::Address;
 use vision::liveness::{Attack, Liveness};
 use vision::yale_b::Person;
 
@@ -29,17 +29,9 @@ fn everyone_enrolls_from_files_with_no_override() {
     for person in yale_b() {
         let folder = person.flashes[0].path.parent().unwrap();
         let capture = load(folder, true, &setup).unwrap().capture.unwrap();
-        let verdict = Enroller::new(&index).admit(&mut EnrollRequest::new(
-            &crate::enrollment::tests::applicant(&person.name),
-            &capture,
-            None,
-        ));
-        assert_eq!(
-            verdict.unwrap(),
-            crate::enrollment::tests::NEW,
-            "{}",
-            person.name
-        );
+        let visit = office::Visit::begin(crate::import::tests::applicant(&person.name));
+        let verdict = crate::import::tests::submit(&index, &visit, &capture);
+        assert_eq!(verdict.refusal(), None, "{}", person.name);
         if !capture.findings.is_empty() {
             eprintln!("noted or retaken: {} {:?}", person.name, capture.findings);
         }

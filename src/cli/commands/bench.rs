@@ -6,11 +6,11 @@ use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use serde::Serialize;
 
-use crate::atomic_file;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Address, Gallery, GalleryError};
 use crate::models;
 use crate::research::bench::{Accuracy, Bench, Crowd, Padding, Speed};
+use store::atomic_file;
+use store::{Address, Gallery};
 
 /// Time recognition among many people, from a 640x480 frame to a decision
 ///
@@ -94,11 +94,13 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         address.simulated = !matcher.has_embedding();
         let mut gallery = Gallery::new(address);
         match gallery.exists() {
-            Err(GalleryError::Absent { .. }) => gallery.create().map(drop)?,
+            Err(store::Error::Open(store::error::OpenError::Absent(_))) => {
+                gallery.create().map(drop)?
+            }
             exists => exists.map(drop)?,
         }
         ensure!(
-            gallery.count()? == 0,
+            office::people::count(&mut gallery)? == 0,
             "--save needs a new or empty gallery, so that invented people never join real ones"
         );
         gallery

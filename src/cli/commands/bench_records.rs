@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Address, Gallery};
 use crate::research::bench::records::{Figure, RecordsBench};
+use store::{Address, Gallery};
 
 /// Time opening, listing, searching, enrolling, erasing and backing up among many people
 ///

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::runtime::Runtime;
 
-use crate::atomic_file::create_private_folder;
 use crate::booth::{Options, Recordings};
 use crate::capture::Setup;
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use crate::gallery_index::SharedIndex;
 use crate::models;
 use crate::rig::Rig;
 use crate::sim::Seat;
 use crate::tui::{self, Cast, SimControls, Terminal};
+use office::SharedIndex;
+use store::atomic_file::create_private_folder;
 use vision::matching::Matcher;
 
 /// Open the operator's screen: recognize, enroll, and work with the records
@@ -37,9 +37,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Terminal::require()?;
     let setup = globals.setup()?;
     let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
-    // A server that is away may come back. A wrong key will not mend itself.
+    // A server that is unreachable may come back. A wrong key will not.
     if let Err(error) = index.gallery().exists()
-        && !error.is_away()
+        && !error.is_transient()
     {
         return Err(error.into());
     }

@@ -13,14 +13,14 @@ use crate::booth;
 use crate::capture::{Halt, Plan, Setup, Sweep};
 use crate::cli::connect::Connector;
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::Enroller;
-use crate::enrollment::{Applicant, EnrollRequest, Verdict};
-use crate::gallery::{Address, Consent};
-use crate::gallery_index::SharedIndex;
 use crate::models;
 use crate::runtime::off_runtime;
 use crate::sim::{Lamp, Seat, Simulator};
+use crate::submission::Submission;
 use crate::tui::{self, Cast, SimControls, Terminal};
+use office::SharedIndex;
+use office::{Applicant, RetryPolicy, Visit};
+use store::{Address, Consent};
 use vision::Direction;
 use vision::matching::Decision;
 use vision::yale_b;
@@ -225,26 +225,17 @@ impl Demo {
             Cast::Generated => format!("Generated person {}", number + 1),
             Cast::Replayed(_) => format!("Replayed person {}", number + 1),
         };
-        let applicant = Applicant {
-            id: id.parse()?,
-            name: Some(name.parse()?),
-            replace: false,
-            consent: Some(Consent::attested()),
-            enrolled: None,
-        };
-        let (index, mut request) = (
+        let mut applicant = Applicant::new(id.parse()?, Some(Consent::attested()));
+        applicant.name = Some(name.parse()?);
+        let (index, submission) = (
             self.index.clone(),
-            EnrollRequest::new(&applicant, &capture, None),
+            Submission::new(&Visit::begin(applicant), &capture),
         );
-        match off_runtime(move || Enroller::new(&index).admit(&mut request)).await? {
-            Verdict::Saved { .. } => {}
-            Verdict::Refused(finding) => bail!("{id} was refused: {finding}"),
-            Verdict::IdTaken => bail!("{id} is in the cast twice"),
-            Verdict::Duplicate { other, .. } => bail!("{id} was taken for a duplicate of {other}"),
-            verdict => bail!(
-                "{id} was refused: {}",
-                verdict.refusal().unwrap_or_default()
-            ),
+        let verdict =
+            off_runtime(move || submission.submit(&index, RetryPolicy::BeforeCapture, |_| ()))
+                .await?;
+        if verdict.refusal().is_some() {
+            bail!("{id} was refused: {verdict}");
         }
         let notes = capture
             .findings

@@ -213,15 +213,17 @@ fn from_gallery(person: Option<&str>, globals: &Globals) -> Result<Vec<Surface>>
     let mut gallery = globals.open_gallery()?;
     let ids = match person {
         Some(id) => vec![id.parse()?],
-        None => gallery
-            .people()?
+        None => office::directory::everyone(&mut gallery)?
             .into_iter()
             .map(|person| person.id)
             .collect(),
     };
     let mut surfaces = Vec::new();
     for id in output::progress("Recovering shapes", ids.len()).wrap_iter(ids.iter()) {
-        surfaces.extend(inspect::surface(&gallery.pictures(id)?, true));
+        surfaces.extend(inspect::surface(
+            &office::people::pictures(&mut gallery, id, None)?,
+            true,
+        ));
         if surfaces.len() == MOST_FROM_GALLERY {
             break;
         }

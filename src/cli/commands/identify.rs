@@ -6,22 +6,25 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::gallery::name_damaged;
+use super::gallery::{name_damaged, open_index, record_looks};
 use super::live_search::LiveSearch;
 use crate::booth::Lighting;
 use crate::capture::{Photo, Purpose};
 use crate::cli::connect::DomeArgs;
-use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Gallery, PersonId};
-use crate::gallery_index::GalleryIndex;
+use crate::cli::{Exit, Globals};
 use crate::models;
 use crate::research::Method;
+use office::SharedIndex;
+use office::looks::Look;
+use store::PersonId;
 use vision::matching::{Decision, Matcher, Parts, Probe, Recognition, Unusable};
 use vision::picture::PictureError;
 
 const CANDIDATES_SHOWN: usize = 5;
 /// `--method` reads everyone's pictures, so it takes this many probes at each reading.
 const METHOD_BATCH: usize = 1024;
+/// A commit takes about as long as a search, so audit entries share one.
+const LOOKS_A_WRITE: usize = 32;
 
 /// Say who is in each picture, or in front of the camera
 ///
@@ -57,6 +60,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         })?;
         let answer = Answer::new(None, found.map_err(|unusable| unusable.to_string()));
         globals.report(&answer, &answer)?;
+        record_looks(&mut gallery, &Vec::from_iter(answer.look()))?;
         return Ok(Exit::Done);
     }
     let rig = globals.rig()?;
@@ -66,11 +70,11 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Some(method) => method.matcher(&globals.matcher(&rig)?),
     };
     let index = match args.method {
-        None => open_index(&matcher, &mut gallery)?,
-        Some(_) => GalleryIndex::new(&matcher),
+        None => open_index(gallery.address().clone(), &matcher)?,
+        Some(_) => SharedIndex::new(gallery.address().clone(), &matcher),
     };
 
-    let mut exit = Exit::Done;
+    let (mut exit, mut looks) = (Exit::Done, Vec::new());
     for paths in args.images.chunks(args.method.map_or(1, |_| METHOD_BATCH)) {
         let probes: Vec<_> = paths
             .iter()
@@ -81,7 +85,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             Some(method) => method.identify(&matcher, &mut gallery, &usable)?,
             None => usable
                 .iter()
-                .map(|probe| index.identify(&mut gallery, probe))
+                .map(|probe| index.recognize(probe, None))
                 .collect::<Result<_, _>>()?,
         }
         .into_iter();
@@ -95,19 +99,16 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
                 }
             };
             let answer = Answer::new(Some(path), outcome);
+            looks.extend(answer.look());
             globals.report(&answer, &answer)?;
         }
+        if looks.len() >= LOOKS_A_WRITE {
+            record_looks(&mut gallery, &std::mem::take(&mut looks))?;
+        }
     }
-    name_damaged(&index.damaged());
+    record_looks(&mut gallery, &looks)?;
+    name_damaged(&index.lock().damaged());
     Ok(exit)
-}
-
-/// Loads everyone's codes, with progress if their templates must be rebuilt.
-pub fn open_index(matcher: &Matcher, gallery: &mut Gallery) -> Result<GalleryIndex> {
-    let mut index = GalleryIndex::new(matcher);
-    let rebuilding = index.rebuilding.clone();
-    output::while_rebuilding(|| rebuilding.get(), || index.refresh(gallery))?;
-    Ok(index)
 }
 
 pub fn probe(
@@ -152,6 +153,11 @@ struct Scored {
 }
 
 impl Answer {
+    /// `None` if there was no face to search for.
+    fn look(&self) -> Option<Look> {
+        matches!(self.grounds, Grounds::Scores { .. }).then(|| Look::Search(self.id.clone()))
+    }
+
     pub fn new(image: Option<&Path>, outcome: Result<Recognition<PersonId>, String>) -> Self {
         let image = image.map(|path| path.to_string_lossy().into_owned());
         let recognition = match outcome {

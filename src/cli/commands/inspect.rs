@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Event, PersonId};
 use crate::research::papers::inspect;
+use store::PersonId;
 use vision::Direction;
 
 const MOST_LIGHTS: usize = 100;
@@ -39,12 +39,12 @@ pub fn run(Args { id, out, light }: Args, globals: &Globals) -> Result<Exit> {
         "that is past the limit of {MOST_LIGHTS} lights; give fewer"
     );
     let mut gallery = globals.open_gallery()?;
-    let pictures = gallery.pictures(&id)?;
+    let pictures = office::people::pictures(&mut gallery, &id, None)?;
     ensure!(
         !pictures.is_empty(),
         "{id} has no pictures in the gallery; enroll them again"
     );
-    gallery.log(&id, Event::Exported("model pictures"))?;
+    office::looks::export(&mut gallery, &id, "model pictures")?;
     let found = inspect::write(&pictures, &light, &out)?;
     let files: Vec<String> = found
         .written

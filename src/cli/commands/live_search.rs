@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::gallery::name_damaged;
+use super::gallery::{name_damaged, open_index};
 use crate::acquisition::Acquisition;
 use crate::booth::{self, Lighting};
 use crate::capture::Setup;
+use crate::cli::Globals;
 use crate::cli::connect::{Connector, DomeArgs};
-use crate::cli::{Globals, output};
-use crate::gallery::PersonId;
-use crate::gallery_index::SharedIndex;
 use crate::sim::Seat;
+use office::SharedIndex;
+use store::PersonId;
 use vision::matching::{Recognition, Unusable};
 
 pub struct LiveSearch {
@@ -26,8 +26,7 @@ impl LiveSearch {
     /// Loads the models and everyone's codes, before any device is opened.
     pub fn open(globals: &Globals, dome: DomeArgs, claimed: Option<&PersonId>) -> Result<Self> {
         let setup = globals.setup()?;
-        let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
-        output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
+        let index = open_index(globals.gallery_address()?, &setup.matcher)?;
         let sitter = Seat::person_named(claimed.map_or("a stranger", PersonId::as_str));
         let connector = globals.connector_for(dome, &setup.rig, sitter)?;
         Ok(Self {
@@ -47,7 +46,7 @@ impl LiveSearch {
             let mut acquisition = Acquisition::connect(&self.connector, &self.setup.rig).await?;
             let done = flow(&mut acquisition).await;
             acquisition.close().await;
-            name_damaged(&self.index.lock().index.damaged());
+            name_damaged(&self.index.lock().damaged());
             done
         })?
     }

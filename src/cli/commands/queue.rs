@@ -4,13 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use serde_json::json;
+use serde::Serialize;
 
-use super::gallery::{local_time, patiently};
+use super::gallery::{local_time, with_retries};
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Gallery, GalleryError, Name, Outcome, PersonId, Ticket, TicketState};
+use office::error::NotFound;
+use office::queue::{self, Ticket, TicketState};
+use office::{Announcement, Outcome};
+use store::{Gallery, Name, PersonId};
 
 const POLL: Duration = Duration::from_millis(250);
+const OUTCOMES_A_READ: u32 = 1024;
 
 /// Send applicants to the booths, and learn how each visit ended
 #[derive(clap::Args)]
@@ -52,6 +56,13 @@ enum Action {
         #[arg(long, value_name = "SECONDS")]
         timeout: Option<u64>,
     },
+    /// List the outcomes in the order given, with those that a ruling has changed since
+    #[command(after_help = "Example:\n  ninelight queue outcomes --after 1200 --json")]
+    Outcomes {
+        /// The cursor of the last one that you have seen
+        #[arg(long, value_name = "CURSOR", default_value_t = 0)]
+        after: i64,
+    },
     /// Take an applicant out of the queue
     #[command(after_help = "Example:\n  ninelight queue remove D123")]
     Remove {
@@ -60,16 +71,36 @@ enum Action {
     },
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Line<'a> {
+    Removed {
+        id: &'a PersonId,
+        state: Outcome,
+    },
+    Ended {
+        #[serde(flatten)]
+        ticket: &'a Ticket,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        portrait: Option<String>,
+    },
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = Gallery::new(globals.gallery_address()?);
-    patiently(|| gallery.exists())?;
+    with_retries(|| Ok(gallery.exists()?))?;
     match args.action {
         Action::Add { id, name, booth } => {
-            let ticket = gallery.enqueue(&id, name.as_ref(), booth.as_ref().map(Name::as_str))?;
+            let ticket = queue::add(
+                &mut gallery,
+                &id,
+                name.as_ref(),
+                booth.as_ref().map(Name::as_str),
+            )?;
             globals.report(&ticket, describe(&ticket))?;
         }
         Action::List => {
-            let tickets = gallery.queue()?;
+            let tickets = queue::list(&mut gallery)?;
             tickets
                 .iter()
                 .try_for_each(|ticket| globals.report(ticket, describe(ticket)))?;
@@ -85,9 +116,32 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             let timeout = timeout.map_or(Duration::MAX, Duration::from_secs);
             return wait(&mut gallery, &id, portrait.as_deref(), timeout, globals);
         }
+        Action::Outcomes { mut after } => {
+            while let page @ [.., last] =
+                &office::announcements(&mut gallery, after, OUTCOMES_A_READ)?[..]
+            {
+                for one @ Announcement {
+                    cursor,
+                    time,
+                    id,
+                    outcome,
+                    ..
+                } in page
+                {
+                    globals.report(
+                        one,
+                        format_args!("{cursor:<6} {time:.19}Z  {id}: {outcome}"),
+                    )?;
+                }
+                after = last.cursor;
+            }
+        }
         Action::Remove { id } => {
-            gallery.dequeue(&id)?;
-            let line = json!({"id": id, "state": Outcome::Cancelled});
+            queue::remove(&mut gallery, &id)?;
+            let line = Line::Removed {
+                id: &id,
+                state: Outcome::Cancelled,
+            };
             globals.report(&line, format_args!("Took {id} out of the queue."))?;
         }
     }
@@ -102,19 +156,19 @@ fn wait(
     globals: &Globals,
 ) -> Result<Exit> {
     if portrait.is_some() {
-        gallery.may_supervise()?;
+        office::settings::must_supervise(gallery)?;
     }
-    let (started, mut is_away) = (Instant::now(), false);
-    let (ticket, outcome) = loop {
-        match gallery.ticket(id) {
-            Ok(None) => bail!(GalleryError::NotQueued(id.clone())),
-            Ok(Some(ticket)) => match ticket.state {
-                TicketState::Finished(outcome) => break (ticket, outcome),
-                _ => is_away = false,
+    let (started, mut is_unreachable) = (Instant::now(), false);
+    let (ticket, answer) = loop {
+        match queue::ticket(gallery, id) {
+            Ok(None) => bail!(NotFound::NotQueued(id.clone())),
+            Ok(Some(ticket)) => match ticket.answer.clone() {
+                Some(answer) => break (ticket, answer),
+                None => is_unreachable = false,
             },
-            Err(error) if !error.is_away() => bail!(error),
-            Err(error) if !is_away => {
-                is_away = true;
+            Err(error) if !error.is_transient() => bail!(error),
+            Err(error) if !is_unreachable => {
+                is_unreachable = true;
                 output::note(format_args!("{error}\nStill waiting."));
             }
             Err(_) => {}
@@ -124,18 +178,22 @@ fn wait(
         }
         std::thread::sleep(POLL);
     };
-    let is_enrolled = matches!(outcome, Outcome::Enrolled | Outcome::Renewed);
-    let mut line = json!(ticket);
-    (line["outcome"], line["enrolled"]) = (json!(outcome), json!(is_enrolled));
-    let written = portrait.filter(|_| is_enrolled).map(|file| -> Result<()> {
-        crate::portrait_export::export(gallery, id, file, None)?;
-        line["portrait"] = json!(file.display().to_string());
-        Ok(())
-    });
+    let file = portrait.filter(|_| answer.enrolled);
+    let written =
+        file.map(|file| office::portrait::export(gallery, id, answer.enrollment, file, None));
+    let portrait = file
+        .filter(|_| matches!(written, Some(Ok(_))))
+        .map(|file| file.display().to_string());
     // The outcome is told even if the portrait cannot be written.
-    globals.report(&line, describe(&ticket))?;
+    globals.report(
+        &Line::Ended {
+            ticket: &ticket,
+            portrait,
+        },
+        describe(&ticket),
+    )?;
     written.transpose()?;
-    Ok(if is_enrolled {
+    Ok(if answer.enrolled {
         Exit::Done
     } else {
         Exit::Refused
@@ -150,6 +208,7 @@ fn describe(
         added,
         state,
         called_by,
+        ..
     }: &Ticket,
 ) -> String {
     let place = match (state, called_by, booth) {

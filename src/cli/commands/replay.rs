@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::booth::on_runtime;
-use super::enroll::finding_json;
+use super::enroll::FindingLine;
 use crate::capture::{Halt, Progress, Replay, Setup};
 use crate::cli::{Exit, Globals, output};
 use crate::models;
@@ -87,7 +87,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         true => format!("The capture passes, with {pictures} pictures."),
         false => "The capture is refused.".into(),
     };
-    let findings: Vec<_> = findings.iter().map(finding_json).collect();
+    let findings: Vec<_> = findings.iter().map(FindingLine::from).collect();
     globals.report(
         &Report {
             passed,

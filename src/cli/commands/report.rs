@@ -5,7 +5,8 @@ use jiff::Timestamp;
 
 use super::gallery::{Days, local_time};
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{BoothReport, Span};
+use office::report::{self, BoothReport};
+use store::Span;
 
 /// Give each booth's figures, for today or for a span of dates
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let span = args.days.span()?.unwrap_or_else(Span::today);
-    let booths = globals.existing_gallery()?.report(span)?;
+    let booths = report::by_booth(&mut globals.existing_gallery()?, span)?;
     for booth in &booths {
         globals.report(booth, describe(booth))?;
     }
@@ -35,21 +36,28 @@ fn describe(report: &BoothReport) -> String {
         true => total.to_string(),
         false => format!("{total} ({})", parts.join(", ")),
     };
-    let renewals = (report.renewals > 0).then(|| format!("renewals {}", report.renewals));
+    let among = [
+        ("renewals", report.renewals),
+        ("liveness not checked", report.liveness_not_checked),
+    ];
+    let among = among
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(kind, count)| format!("{kind} {count}"));
     let causes = report
         .refusals
         .iter()
         .map(|(cause, count)| format!("{cause} {count}"));
     let rows = [
-        (
-            "enrollments",
-            detailed(report.enrollments, Vec::from_iter(renewals)),
-        ),
+        ("enrollments", detailed(report.enrollments, among.collect())),
         (
             "refusals",
             detailed(report.refusals.values().sum(), causes.collect()),
         ),
+        ("referred", report.referred.to_string()),
+        ("withdrawn", report.withdrawn.to_string()),
         ("retakes", report.retakes.to_string()),
+        ("new attempts", report.repeats.to_string()),
         ("overrides", report.overrides.to_string()),
         ("open cases", report.open_cases.to_string()),
         (

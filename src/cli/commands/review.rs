@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use image::{ImageFormat, Rgb, RgbImage, imageops};
-use serde_json::json;
+use serde::Serialize;
 
-use super::gallery::{describe_enrollment, local_time, name_damaged};
-use crate::atomic_file::AtomicFile;
+use super::gallery::{describe_enrollment, local_time, name_damaged, open_index, record_looks};
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::Enroller;
-use crate::gallery::{Case, CaseFile, CaseKind, CaseNumber, Event, Gallery, Reason, Ruling, Side};
-use crate::gallery_index::SharedIndex;
+use office::cases::{self, CaseFile, Side};
+use office::looks::{self, Look};
+use office::people::HistoryEntry;
+use office::review::{self, Decision};
+use office::rules::ruling::{Effect, Ruling};
+use store::atomic_file::AtomicFile;
+use store::{Attestation, Case, CaseKind, CaseNumber, CaseState, Gallery, PersonId, Reason};
 
 /// Each face in the side-by-side picture, in pixels, and the gap between the two.
 const FACE: (u32, u32) = (420, 540);
@@ -55,10 +58,44 @@ enum Action {
         /// They are different people's
         #[arg(long, group = "ruling")]
         different: bool,
+        /// With --same, where the face on file was itself stopped or withdrawn: let the applicant in
+        /// even so, as after a mistyped id
+        #[arg(long, conflicts_with = "different")]
+        allow: bool,
+        /// Take the place of another supervisor's ruling on a closed case
+        #[arg(long)]
+        overrule: bool,
         /// How you know; it goes on record
         #[arg(long, value_name = "TEXT")]
         reason: Reason,
     },
+}
+
+#[derive(Serialize)]
+struct Decided<'a> {
+    case: CaseNumber,
+    id: &'a PersonId,
+    other: &'a PersonId,
+    state: CaseState,
+    #[serde(flatten)]
+    effect: &'a Effect,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    case: &'a Case,
+    decision: &'a Option<Attestation>,
+    #[serde(flatten)]
+    sides: Option<Sides<'a>>,
+}
+
+#[derive(Serialize)]
+struct Sides<'a> {
+    applicant: &'a Option<HistoryEntry>,
+    on_file: &'a Option<HistoryEntry>,
+    /// The ruling on the capture on file.
+    earlier: Option<Box<Shown<'a>>>,
 }
 
 fn png(typed: &str) -> Result<PathBuf, &'static str> {
@@ -70,7 +107,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.open_gallery()?;
     match args.action {
         Action::List => {
-            let cases = gallery.open_cases()?;
+            let cases = cases::open(&mut gallery)?;
             cases
                 .iter()
                 .try_for_each(|case| globals.report(case, describe(case)))?;
@@ -80,26 +117,47 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         }
         Action::Show { case, out } => show(&mut gallery, case, out.as_deref(), globals)?,
         Action::Decide {
-            case, same, reason, ..
+            case,
+            same,
+            allow,
+            overrule,
+            reason,
+            ..
         } => {
-            // A case that cannot be decided is refused before any model is loaded.
-            let before = gallery.proceedings(case)?.case;
-            let (ruling, name, words) = match same {
-                true => (Ruling::Same, "same", "the same person"),
-                false => (Ruling::Different, "different", "different people"),
+            let (ruling, words) = match (same, allow) {
+                (true, true) => (Ruling::Excused, "the same person, and excused"),
+                (true, false) => (Ruling::Same, "the same person"),
+                (false, _) => (Ruling::Different, "different people"),
             };
-            let index = SharedIndex::new(gallery.address().clone(), &globals.setup()?.matcher);
-            let decide = || Enroller::new(&index).decide(case, ruling, &reason);
-            let effect = output::while_rebuilding(|| index.rebuilding(), decide)?;
-            let mut line = json!(effect);
-            (line["case"], line["state"]) = (json!(case), json!(name));
-            (line["id"], line["other"]) = (json!(before.id), json!(before.other));
+            let decision = Decision {
+                case,
+                ruling,
+                reason,
+                overrule,
+            };
+            // A case that cannot be decided is refused before any model is loaded.
+            let before = review::check(&mut gallery, &decision)?;
+            let index =
+                office::SharedIndex::new(gallery.address().clone(), &globals.setup()?.matcher);
+            let effect = output::while_rebuilding(
+                || index.rebuilding.get(),
+                || review::decide(&index, &decision),
+            )?;
+            let line = Decided {
+                case,
+                id: &before.id,
+                other: &before.other,
+                state: ruling.state(),
+                effect: &effect,
+            };
             globals.report(
                 &line,
                 format_args!("Closed case {case} as {words}: {effect}."),
             )?;
             if same && before.kind == CaseKind::Search {
-                output::note("Both identities are still enrolled. Erase the one that is false.");
+                output::note(
+                    "Both identities are still enrolled, and the later gets no card. Erase the one that is false, with --even-if-evidence.",
+                );
             }
         }
     }
@@ -108,10 +166,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
 
 pub fn find_duplicates(globals: &Globals) -> Result<Exit> {
     let address = globals.existing_gallery()?.address().clone();
-    let index = SharedIndex::new(address, &globals.setup()?.matcher);
-    output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
+    let index = open_index(address, &globals.setup()?.matcher)?;
     let bar = output::progress("Searching", 0);
-    let found = Enroller::new(&index).find_duplicates(|done, total| {
+    let found = office::duplicates::find(&index, |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
         ControlFlow::Continue(())
@@ -140,6 +197,7 @@ fn describe(case: &Case) -> String {
         ..
     } = case;
     let grounds = match case.kind {
+        CaseKind::Duplicate if id == other => format!("{id} applied again after a ruling"),
         CaseKind::Duplicate => format!("{id} applied, and looks like {other}"),
         CaseKind::Renewal => format!("{id} came to renew, and does not match the record"),
         CaseKind::Search => format!("{id} and {other} are both enrolled, and look alike"),
@@ -156,40 +214,68 @@ fn show(
     out: Option<&Path>,
     globals: &Globals,
 ) -> Result<()> {
-    let file = gallery.case_file(number)?;
-    if let Some(path) = out {
-        write_faces(gallery, &file, path)?;
+    let file = cases::file(gallery, number)?;
+    match out {
+        Some(path) => write_faces(gallery, &file, path)?,
+        None => record_looks(gallery, &Look::at_case(&file.case))?,
     }
     let CaseFile {
         case,
         applicant,
         on_file,
         decision,
-    } = file;
+        earlier,
+    } = &file;
     let side = |side: &Side| {
         side.enrollment
             .as_ref()
             .map_or("erased".into(), describe_enrollment)
     };
-    let outcome = decision.as_ref().map_or(String::new(), |by| {
-        format!(
-            ", decided {} by {}: {}",
+    let state = |case: &Case, decision: &Option<Attestation>| match decision {
+        Some(by) => format!(
+            "{}, decided {} by {}: {}",
+            case.state,
             local_time(by.time),
             by.account,
             by.reason
+        ),
+        None => case.state.to_string(),
+    };
+    let ruled = earlier.as_ref().map(|(case, by)| {
+        format!(
+            "\n   ruled against in case {}: {}",
+            case.number,
+            state(case, by)
         )
     });
     let text = format!(
-        "{}\nThe applicant:\n   {}\nOn file:\n   {}\nState: {}{outcome}",
-        describe(&case),
-        side(&applicant),
-        side(&on_file),
-        case.state
+        "{}\nThe applicant:\n   {}\nOn file:\n   {}{}\nState: {}",
+        describe(case),
+        side(applicant),
+        side(on_file),
+        ruled.unwrap_or_default(),
+        state(case, decision),
     );
-    let mut line = json!(case);
-    (line["applicant"], line["on_file"]) = (json!(applicant.enrollment), json!(on_file.enrollment));
-    line["decision"] = json!(decision);
-    globals.report(&line, text)
+    let earlier = earlier.as_ref().map(|(case, decision)| {
+        Box::new(Shown {
+            case,
+            decision,
+            sides: None,
+        })
+    });
+    let sides = Some(Sides {
+        applicant: &applicant.enrollment,
+        on_file: &on_file.enrollment,
+        earlier,
+    });
+    globals.report(
+        &Shown {
+            case,
+            decision,
+            sides,
+        },
+        text,
+    )
 }
 
 /// The file appears only once the export is logged, for both people.
@@ -207,12 +293,6 @@ fn write_faces(gallery: &mut Gallery, file: &CaseFile, path: &Path) -> Result<()
     sheet
         .write_to(partial.file(), ImageFormat::Png)
         .with_context(unwritable)?;
-    let Case { id, other, .. } = &file.case;
-    for id in [Some(id), (other != id).then_some(other)]
-        .into_iter()
-        .flatten()
-    {
-        gallery.log(id, Event::Exported("a case's faces"))?;
-    }
+    looks::export_case(gallery, &file.case)?;
     partial.commit().with_context(unwritable)
 }

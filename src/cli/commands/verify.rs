@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::gallery::name_damaged;
-use super::identify::{Answer, open_index, probe};
+use super::gallery::{name_damaged, open_index, record_looks};
+use super::identify::{Answer, probe};
 use super::live_search::LiveSearch;
 use crate::booth;
 use crate::capture::{Finding, Flaw, LightChoice, Plan};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use crate::gallery::{CaptureKind, Event, GalleryError, PersonId};
+use store::{CaptureKind, PersonId};
 use vision::liveness::{Liveness, Unchecked};
 use vision::matching::Recognition;
 
@@ -63,9 +63,8 @@ type Outcome = Result<Recognition<PersonId>, Finding>;
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let (mut gallery, id) = (globals.existing_gallery()?, &args.id);
-    let person = gallery
-        .person(id)?
-        .ok_or_else(|| GalleryError::NotEnrolled(id.clone()))?;
+    let person = office::people::find(&mut gallery, id)?
+        .ok_or_else(|| office::error::NotFound::NotEnrolled(id.clone()))?;
     let lights = match person.details.capture {
         _ if args.no_flash => LightChoice::Steady,
         CaptureKind::SteadyLight => LightChoice::Steady,
@@ -76,12 +75,12 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         None => at_camera(globals, &args, lights)?,
         Some(path) => {
             let matcher = globals.matcher(&globals.rig()?)?;
-            let index = open_index(&matcher, &mut gallery)?;
+            let index = open_index(gallery.address().clone(), &matcher)?;
             let outcome = match probe(path, args.cropped, &matcher)? {
-                Ok(probe) => Ok(index.verify(&mut gallery, id, &probe)?),
+                Ok(probe) => Ok(index.recognize(&probe, Some(id))?),
                 Err(unusable) => Err(Flaw::Unusable(unusable).into()),
             };
-            name_damaged(&index.damaged());
+            name_damaged(&index.lock().damaged());
             (outcome, Liveness::NotChecked(Unchecked::OnePicture))
         }
     };
@@ -91,11 +90,17 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     );
     let is_waived = args.image.is_some() || args.no_flash || args.dome.no_dome;
     let verified = answer.id.is_some() && (liveness == Liveness::Passed || is_waived);
-    let (event, not, exit) = match verified {
-        true => (Event::Verified, "", Exit::Done),
-        false => (Event::NotVerified, "not ", Exit::Refused),
+    let (not, exit) = match verified {
+        true => ("", Exit::Done),
+        false => ("not ", Exit::Refused),
     };
-    gallery.log(id, event)?;
+    record_looks(
+        &mut gallery,
+        &[office::looks::Look::Verification {
+            id: id.clone(),
+            is_verified: verified,
+        }],
+    )?;
     let caveat = match liveness {
         Liveness::NotChecked(why) if answer.id.is_some() && args.image.is_none() => {
             let remedy = match why {

@@ -16,8 +16,10 @@ pub use padding::Padding;
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
-use crate::gallery::{CaptureKind, Consent, Gallery, Model, Record};
+use office::{Applicant, NewCapture, Request};
+use store::{CaptureKind, Consent, Gallery};
 use vision::matching::LitPicture;
+use vision::matching::StoredTemplate;
 use vision::matching::{Code, Matcher, Template, Unusable};
 
 /// People saved in one transaction: whole, and with only a code.
@@ -41,16 +43,16 @@ impl Bench<'_> {
         let size = if self.whole { WHOLE_BATCH } else { CODE_BATCH };
         for first in (0..self.people).step_by(size) {
             let batch = (first..self.people.min(first + size)).into_par_iter();
-            let records: Vec<Record> = batch
+            let records: Vec<Request> = batch
                 .map(|person| self.record(person))
                 .collect::<Result<_, _>>()?;
-            gallery.save_batch(&records)?;
+            office::enroll::save_unsearched(gallery, &records)?;
             done(records.len());
         }
         Ok(())
     }
 
-    fn record(&self, person: usize) -> Result<Record, ResearchError> {
+    fn record(&self, person: usize) -> Result<Request, ResearchError> {
         let (pictures, model) = match self.whole {
             true => (
                 self.pictures(person),
@@ -60,7 +62,7 @@ impl Bench<'_> {
                 let (version, code) = (self.matcher.version(), self.code(person)?.to_bytes());
                 (
                     Vec::new(),
-                    Model {
+                    StoredTemplate {
                         version,
                         code,
                         template: Vec::new(),
@@ -68,15 +70,10 @@ impl Bench<'_> {
                 )
             }
         };
-        let mut record = Record::new(
-            self.crowd.name(person).parse()?,
-            CaptureKind::Files,
-            Consent::attested(),
-            pictures,
-            model,
-        );
-        record.details.notes.push("made by the benchmark".into());
-        Ok(record)
+        let applicant = Applicant::new(self.crowd.name(person).parse()?, Some(Consent::attested()));
+        let mut capture = NewCapture::new(CaptureKind::Files, pictures, model);
+        capture.notes.push("made by the benchmark".into());
+        Ok(Request::new(applicant, capture))
     }
 
     fn pictures(&self, person: usize) -> Vec<LitPicture> {

@@ -8,15 +8,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::timing::resident_bytes;
-use crate::gallery::{
-    CaptureKind, Consent, Cursor, Directory, Gallery, GalleryError, IfEnrolled, Model, PersonId,
-    Query, Record, Saved, Wording,
-};
-use vision::matching::LitPicture;
+use office::directory::{self, Directory};
+use office::erase::{self, Evidence};
+use office::rules::admission::Likenesses;
+use office::{Applicant, NewCapture, Query, Request, Result, enroll, templates};
+use store::tables::persons;
+use store::tables::scan::{self, Cursor};
+use store::{CaptureKind, Consent, Gallery, PersonId, Transaction, Wording, audit, backup};
+use vision::matching::{LitPicture, StoredTemplate};
 use vision::picture::Plane;
 use vision::portrait::Portrait;
-
-type Result<T> = std::result::Result<T, GalleryError>;
 
 /// As long as the joint matcher's.
 const CODE_BYTES: usize = 150;
@@ -48,14 +49,14 @@ fn milliseconds(name: &'static str, time: Duration) -> Figure {
 }
 
 /// The median time of `repeats` calls, each given its number.
-fn timed<T>(
+fn timed<T, E: Into<office::Error>>(
     name: &'static str,
     repeats: usize,
-    mut work: impl FnMut(usize) -> Result<T>,
+    mut work: impl FnMut(usize) -> Result<T, E>,
 ) -> Result<Figure> {
     let time = |nth| {
         let start = Instant::now();
-        work(nth).map(|_| start.elapsed())
+        work(nth).map(|_| start.elapsed()).map_err(Into::into)
     };
     let times = (0..repeats).map(time).collect::<Result<_>>()?;
     Ok(milliseconds(name, quantile(times, 0.5)))
@@ -73,25 +74,26 @@ fn id(person: usize) -> PersonId {
 }
 
 impl RecordsBench {
-    fn record(&self, person: usize) -> Record {
+    fn record(&self, person: usize) -> Request {
         let half = self.kilobytes * 512;
         let plane = Plane::from_fn(64, half / 64, |x, y| ((x * y + person) % 251) as f32);
-        let model = Model {
+        let template = StoredTemplate {
             version: 0,
             template: vec![person as u8; half],
             code: vec![person as u8; CODE_BYTES],
         };
         let (consent, light) = (Consent::to(&Wording::default(), false), None);
         let pictures = vec![LitPicture { plane, light }];
-        let mut record = Record::new(id(person), CaptureKind::Sweep, consent, pictures, model);
-        record.details.name = format!("Given{} Family{}", person % 997, person % 1009)
+        let mut applicant = Applicant::new(id(person), Some(consent));
+        applicant.name = format!("Given{} Family{}", person % 997, person % 1009)
             .parse()
             .ok();
-        record.portrait = Some(Portrait {
+        let mut capture = NewCapture::new(CaptureKind::Sweep, pictures, template);
+        capture.portrait = Some(Portrait {
             image: RgbImage::new(7, 9),
             eye_distance: 2.0,
         });
-        record
+        Request::new(applicant, capture)
     }
 
     /// Saves everyone, calling `done` with the number in each batch.
@@ -100,7 +102,7 @@ impl RecordsBench {
         for first in (0..self.people).step_by(batch) {
             let people = (first..self.people.min(first + batch)).into_par_iter();
             let records: Vec<_> = people.map(|person| self.record(person)).collect();
-            done(gallery.save_batch(&records)?);
+            done(enroll::save_unsearched(gallery, &records)?);
         }
         Ok(())
     }
@@ -109,7 +111,7 @@ impl RecordsBench {
     pub fn everyday(&self, gallery: &mut Gallery) -> Result<Vec<Figure>> {
         let (address, mut cursor) = (gallery.address().clone(), Cursor::default());
         let opening = timed("open", 3, |_| {
-            let changes = Gallery::new(address.clone()).changes_since(Cursor::default(), drop);
+            let changes = scan::codes(&mut Gallery::new(address.clone()), Cursor::default(), drop);
             changes.map(|reached| cursor = reached)
         })?;
         let someone = |nth: usize| id(nth * 7919 % self.people);
@@ -129,15 +131,15 @@ impl RecordsBench {
         ];
         figures.extend([
             timed("templates", REPEATS, |nth| {
-                gallery.templates_of(&shortlist(nth))
+                gallery.read(|t| shortlist(nth).iter().try_for_each(|id| fetch(t, id)))
             })?,
-            timed("search", 1, |nth| gallery.search(&name(nth)))?,
-            timed("list", 1, |_| gallery.search(&everyone))?,
+            timed("search", 1, |nth| directory::search(gallery, &name(nth)))?,
+            timed("list", 1, |_| directory::search(gallery, &everyone))?,
             timed("enroll", REPEATS, |nth| {
                 save(gallery, &self.record(self.people + nth), &mut cursor)
             })?,
             timed("erase", REPEATS, |nth| {
-                gallery.erase(&id(self.people + nth))
+                erase::erase(gallery, &id(self.people + nth), Evidence::Erase)
             })?,
         ]);
         Ok(figures)
@@ -145,10 +147,7 @@ impl RecordsBench {
 
     /// What runs at night. The backup goes to a temporary file, which is deleted.
     pub fn nightly(&self, gallery: &mut Gallery) -> Result<Vec<Figure>> {
-        let folder = tempfile::tempdir().map_err(|cause| GalleryError::File {
-            path: std::env::temp_dir(),
-            cause: cause.to_string(),
-        })?;
+        let folder = tempfile::tempdir().map_err(store::Error::file(std::env::temp_dir()))?;
         let before = resident_bytes().unwrap_or_default();
         let peak = Cell::new(before);
         let watch = |done: usize, _| {
@@ -158,25 +157,27 @@ impl RecordsBench {
         };
         Ok(vec![
             timed("backup", 1, |_| {
-                gallery.backup(&folder.path().join("backup"), &watch)
+                backup::create(gallery, &folder.path().join("backup"), &watch)
             })?,
             Figure {
                 name: "backup_memory",
                 value: (peak.get() - before) as f64 / 1e6,
                 unit: "MB",
             },
-            timed("verify", 1, |_| gallery.verify_audit())?,
+            timed("verify", 1, |_| audit::verify(gallery))?,
         ])
     }
 
     /// Booths that all save at once, each as fast as it can, on a connection of its own.
     pub fn crowded(&self, gallery: &mut Gallery, booths: usize) -> Result<Vec<Figure>> {
-        let cursor = gallery.changes_since(Cursor::default(), drop)?;
+        let cursor = scan::codes(gallery, Cursor::default(), drop)?;
         let connect = |_| {
             let mut booth = Gallery::new(gallery.address().clone());
             booth.must_exist().map(|()| booth)
         };
-        let booths = (0..booths).map(connect).collect::<Result<Vec<_>>>()?;
+        let booths = (0..booths)
+            .map(connect)
+            .collect::<store::Result<Vec<_>>>()?;
         let work = |(number, mut booth): (usize, Gallery)| {
             let (first, mut cursor) = (self.people + REPEATS + number * SAVES_A_BOOTH, cursor);
             let one = |person| {
@@ -214,18 +215,32 @@ impl RecordsBench {
     }
 }
 
-/// Saves as the enroller does, but for the search itself. Gives each try's wait for its turn and
-/// for the lock.
-fn save(gallery: &mut Gallery, record: &Record, cursor: &mut Cursor) -> Result<Vec<Duration>> {
-    let (mut waits, mut for_turn) = (Vec::new(), Duration::ZERO);
+/// Reads a person's template as a search does.
+fn fetch(t: &mut Transaction, id: &PersonId) -> Result<()> {
+    let record = persons::load(t, id)?;
+    record
+        .standing()
+        .try_for_each(|one| templates::stored(t, &record, &one.record).map(drop))
+}
+
+/// Saves as a booth does, but for the search itself. Gives each try's wait for the locks.
+fn save(gallery: &mut Gallery, record: &Request, cursor: &mut Cursor) -> Result<Vec<Duration>> {
+    let (mut waits, mut for_retry) = (Vec::new(), Duration::ZERO);
     loop {
-        *cursor = gallery.changes_since(*cursor, drop)?;
-        let saved = gallery.save(record, IfEnrolled::Refuse, *cursor)?;
-        waits.push(for_turn + gallery.lock_wait());
+        *cursor = scan::codes(gallery, *cursor, drop)?;
+        let saved = enroll::save(
+            gallery,
+            record,
+            &Likenesses {
+                searched: *cursor,
+                ..Likenesses::default()
+            },
+        )?;
+        waits.push(for_retry + gallery.lock_wait());
         let asked = Instant::now();
-        gallery.set_turn(saved == Saved::SearchAgain);
-        for_turn = asked.elapsed();
-        if saved != Saved::SearchAgain {
+        gallery.set_retry_lock(saved.is_none());
+        for_retry = asked.elapsed();
+        if saved.is_some() {
             return Ok(waits);
         }
     }

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::references::{References, median_time};
 use super::{Bench, Speed, frames};
-use crate::gallery::{Gallery, PersonId};
-use crate::gallery_index::GalleryIndex;
 use crate::research::{Movement, ResearchError};
+use office::rules::standing::is_matched;
+use office::{FaceIndex, duplicates, templates};
+use store::{Gallery, PersonId};
 use vision::face::window;
 use vision::matching::Search;
 use vision::picture::ToneCurve;
@@ -49,8 +50,8 @@ impl Bench<'_> {
         frames: &[(RgbImage, usize)],
     ) -> Result<Speed, ResearchError> {
         let (before, start) = (resident_bytes(), Instant::now());
-        let mut index = GalleryIndex::new(&self.matcher);
-        index.refresh(&mut Gallery::new(gallery.address().clone()))?;
+        let mut index = FaceIndex::new(Gallery::new(gallery.address().clone()), &self.matcher);
+        index.refresh()?;
         let opening = start.elapsed();
         let resident = resident_bytes()
             .zip(before)
@@ -74,12 +75,12 @@ impl Bench<'_> {
         });
         let scan = (index.index().size_in_bytes(), scanning);
         Ok(Speed::new(
-            index.len(),
+            index.enrolled(),
             &runs,
             opening,
             resident,
             scan,
-            &References::measure(index.len()),
+            &References::measure(index.enrolled()),
         ))
     }
 
@@ -107,7 +108,7 @@ impl Bench<'_> {
     fn run(
         &self,
         gallery: &mut Gallery,
-        index: &GalleryIndex,
+        index: &FaceIndex,
         frame: &RgbImage,
         person: usize,
         timed: bool,
@@ -128,7 +129,17 @@ impl Bench<'_> {
         if !timed && !self.whole {
             self.store_templates(gallery, &shortlist.keys)?;
         }
-        let templates = run.lap(index.templates(gallery, &shortlist.keys)?);
+        let faces = run.lap(templates::load(
+            gallery,
+            matcher,
+            &shortlist.keys,
+            is_matched,
+        )?);
+        let templates = Vec::from_iter(
+            faces
+                .into_iter()
+                .map(|faces| faces.map(|faces| faces.templates).unwrap_or_default()),
+        );
         let found = run.lap(
             matcher
                 .compare(&probe, shortlist, &templates)
@@ -148,9 +159,9 @@ impl Bench<'_> {
     ) -> Result<(), ResearchError> {
         for id in ids {
             if let Some(person) = self.crowd.place(id.as_str()) {
-                let model = self.matcher.stored(&self.template(person)?);
-                if let Some(source) = gallery.source(id, 1)? {
-                    gallery.store_models(&[(source.origin, model)])?;
+                let template = self.matcher.stored(&self.template(person)?);
+                for capture in duplicates::standing_captures(gallery, id)? {
+                    templates::store(gallery, &[(id.clone(), capture, template.clone())])?;
                 }
             }
         }

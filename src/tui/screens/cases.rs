@@ -9,13 +9,14 @@ use ratatui::widgets::{Padding, Paragraph, Wrap};
 use super::job::JobPanel;
 use super::screen::{Route, Screen};
 use crate::booth::{CaseFace, Event, GalleryCommand, Job};
-use crate::gallery::{Case, CaseKind, Ruling};
 use crate::tui::keyboard::Guard;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::record::{Captioned, draw_pair};
 use crate::tui::widgets::theme::{CAUTION, Keys, QUIET, badge, panel};
 use crate::tui::words::{date, name_in};
+use office::rules::ruling::Ruling;
+use store::{Case, CaseKind};
 
 #[derive(Default)]
 pub struct CasesScreen {
@@ -43,7 +44,7 @@ impl CasesScreen {
     fn decide(&self, ruling: Ruling) -> Option<Route> {
         let number = self.faces.as_ref().and(self.chosen())?.number;
         let (title, finding) = match ruling {
-            Ruling::Same => ("Same person", "this is one person"),
+            Ruling::Same | Ruling::Excused => ("Same person", "this is one person"),
             Ruling::Different => ("Different people", "these are different people"),
         };
         let question =

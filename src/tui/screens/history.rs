@@ -8,12 +8,12 @@ use ratatui::widgets::{Padding, Row, Table, TableState};
 use super::job::JobPanel;
 use super::screen::{Route, Screen};
 use crate::booth::{Event, GalleryCommand, HistoryEntry, Job};
-use crate::gallery::{PersonId, Standing};
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::record::draw_record;
 use crate::tui::widgets::theme::{ACCENT, Keys, QUIET, badge, panel};
 use crate::tui::words::date;
+use store::{PersonId, Standing};
 
 pub struct HistoryScreen {
     id: PersonId,
@@ -87,7 +87,7 @@ impl Screen for HistoryScreen {
         let columns = Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]);
         let [left, right] = area.layout(&columns);
         let rows = self.entries.iter().map(|HistoryEntry { enrollment, .. }| {
-            let standing = match enrollment.standing {
+            let standing = match enrollment.state {
                 Standing::Stands => "in force",
                 Standing::Withdrawn => "withdrawn",
                 Standing::Held => "in review",

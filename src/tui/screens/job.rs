@@ -9,12 +9,12 @@ use ratatui::text::Line;
 use ratatui::widgets::{Padding, Paragraph, Wrap};
 
 use crate::booth::{Done, GalleryCommand, Job, JobError, JobProgress};
-use crate::gallery::PersonId;
 use crate::import::Imported;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::{Ask, Reply};
 use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, Keys, gauge, panel};
 use crate::tui::words::{sentence, some_of};
+use store::PersonId;
 
 const ROWS: u16 = 6;
 
@@ -118,7 +118,7 @@ impl JobPanel {
         self.progress = Some(match progress {
             JobProgress::Counted { done, total } => (done, total),
             JobProgress::Imported(step) => {
-                if let Imported::Refused(why) = step.outcome {
+                if let Imported::Refused(_, why) = step.outcome {
                     let name = step.path.file_name().unwrap_or_default();
                     let line = step
                         .line
@@ -193,7 +193,7 @@ fn describe(done: &Done) -> (String, String) {
             format!("Erased {id}"),
             "Backups made before now still hold the record.".into(),
         ),
-        Done::Renamed(id) => plain(format!("Mended the name of {id}")),
+        Done::Renamed(id) => plain(format!("Corrected the name of {id}")),
         Done::Withdrawn(id) => (
             format!("Withdrew an enrollment of {id}"),
             "It stays in the history, and is no longer matched.".into(),

@@ -11,11 +11,11 @@ use ratatui::widgets::{Padding, Paragraph, Wrap};
 
 use super::screen::{Route, Screen};
 use crate::booth::{Event, GalleryCommand};
-use crate::gallery::BoothReport;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::{Keys, QUIET, STRONG, panel};
 use crate::tui::words::date;
+use office::report::BoothReport;
 
 pub struct ReportScreen {
     day: Date,
@@ -91,11 +91,14 @@ impl Screen for ReportScreen {
     }
 }
 
-fn describe(report: &BoothReport) -> [Line<'static>; 6] {
+fn describe(report: &BoothReport) -> [Line<'static>; 7] {
     let BoothReport {
         enrollments,
         renewals,
+        liveness_not_checked,
+        referred,
         retakes,
+        repeats,
         overrides,
         open_cases,
         ..
@@ -121,7 +124,10 @@ fn describe(report: &BoothReport) -> [Line<'static>; 6] {
             median.unwrap_or_default()
         )),
         Line::raw(format!(
-            "  Retakes {retakes}   Overrides {overrides}   Open cases {open_cases}"
+            "  Referred {referred}   Overrides {overrides}   Open cases {open_cases}"
+        )),
+        Line::raw(format!(
+            "  Retakes {retakes}   New attempts {repeats}   Liveness not checked {liveness_not_checked}"
         )),
         Line::raw(format!("  Refusals: {refusals}")),
         Line::styled(

@@ -5,20 +5,21 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use super::job::JobPanel;
+use super::visit::Sitting;
 use crate::booth::Event;
-use crate::enrollment::Visit;
-use crate::gallery::{PersonId, Ticket};
 use crate::tui::keyboard::Guard;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::Keys;
+use office::queue::Ticket;
+use store::PersonId;
 
 pub enum Route {
     /// Back to the seat, with the dome dark.
     Home,
     Form(Prefill),
-    Visit(Box<Visit>),
+    Visit(Box<Sitting>),
     /// With this in the search field.
     Gallery(String),
     History(PersonId),

@@ -9,7 +9,6 @@ use ratatui::widgets::{Padding, Paragraph, Row, Table, Wrap};
 
 use super::screen::{Prefill, Route, Screen};
 use crate::booth::{Event, GalleryCommand, GalleryStatus, Mode, OfficeCommand, OnFile};
-use crate::gallery::{Person, PersonId};
 use crate::tui::keyboard::{Guard, from_first_character};
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
@@ -17,6 +16,8 @@ use crate::tui::widgets::live;
 use crate::tui::widgets::painter::{Painter, Picture};
 use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, Keys, QUIET, STRONG, badge, panel};
 use crate::tui::words::{date, name_in};
+use office::people::Person;
+use store::PersonId;
 use vision::matching::Decision;
 
 #[derive(Default)]

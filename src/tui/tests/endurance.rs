@@ -93,7 +93,7 @@ async fn a_day_at_the_booth() {
     operator.types("\n\x1b");
     assert!(operator.sees("UNKNOWN").await.contains("19 enrolled"));
 
-    let people = operator.gallery.people().unwrap();
+    let people = office::directory::everyone(&mut operator.gallery).unwrap();
     let ids: Vec<&str> = people.iter().map(|person| person.id.as_str()).collect();
     let expected: Vec<String> = (1..=20)
         .filter(|&n| n != 9)

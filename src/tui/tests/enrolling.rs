@@ -1,8 +1,8 @@
 //! Recognizing and enrolling.
 
 use super::*;
-use crate::gallery::CaptureKind;
 use crate::sim::Sitter;
+use store::CaptureKind;
 use vision::generated::Head;
 
 #[tokio::test(start_paused = true)]

@@ -1,10 +1,10 @@
 //! Tests that work the booth through its keys and screens, on the simulated rig.
 
+mod desk;
 mod endurance;
 mod enrolling;
 mod hands_free;
 mod key_streams;
-mod office;
 mod office_day;
 mod postgres_server;
 mod records;
@@ -25,11 +25,11 @@ use super::keyboard::tests::{Keyboard, key};
 use crate::booth::Options;
 use crate::capture::tests::{person, setup};
 use crate::dome::Lights;
-use crate::gallery::{Address, Details, Gallery};
-use crate::gallery_index::SharedIndex;
 use crate::sim::{Seat, Simulator};
 use crate::tui::sim_controls::{Cast, SimControls};
 use crate::tui::widgets::painter::Painter;
+use office::SharedIndex;
+use store::{Address, Details, Gallery};
 
 fn practice() -> Address {
     let mut address = Address::throwaway().unwrap();
@@ -171,7 +171,11 @@ impl Operator {
     }
 
     fn record(&mut self, id: &str) -> Option<Details> {
-        let person = self.gallery.person(&id.parse().unwrap()).unwrap();
+        let person = office::people::find(&mut self.gallery, &id.parse().unwrap()).unwrap();
         person.map(|person| person.details)
     }
+}
+
+fn erase(gallery: &mut Gallery, id: &store::PersonId) -> office::Result<()> {
+    Ok(office::erase::erase(gallery, id, office::erase::Evidence::Erase)?.wipe?)
 }

@@ -3,8 +3,9 @@
 use std::fs;
 
 use super::*;
-use crate::gallery::tests::Office;
-use crate::gallery::{Outcome, PersonId, Span, Standing, TicketState};
+use office::Outcome;
+use office::queue::TicketState;
+use store::{PersonId, Span, Standing};
 
 /// The generated people who come. Ann's twin has Ann's face, and Ben comes again as someone else.
 const ANN: u64 = 1;
@@ -57,8 +58,7 @@ impl Operator {
     }
 }
 
-async fn play_a_day(office: Office) {
-    let mut address = office.gallery().address().clone();
+async fn play_a_day(mut address: Address) {
     (address.simulated, address.booth) = (true, "Back office".into());
     let mut back_office = Gallery::new(address.clone());
     back_office.create().unwrap();
@@ -72,7 +72,7 @@ async fn play_a_day(office: Office) {
     let mut licensing = Gallery::new(address.clone());
     let mut send = |who: &str, name: &str, booth| {
         let name = name.parse().ok();
-        licensing.enqueue(&id(who), name.as_ref(), booth).unwrap();
+        office::queue::add(&mut licensing, &id(who), name.as_ref(), booth).unwrap();
     };
 
     // Ben is first in the queue, but is sent to the second window.
@@ -80,9 +80,7 @@ async fn play_a_day(office: Office) {
     send("ANN", "Ann", None);
     one.serves(ANN, NEW, "Enrolled ANN").await;
     two.serves(BEN, NEW, "Enrolled BEN").await;
-    back_office
-        .rename(&id("BEN"), &"Ben".parse().unwrap())
-        .unwrap();
+    office::amend::rename(&mut back_office, &id("BEN"), &"Ben".parse().unwrap()).unwrap();
 
     send("ALIAS", "Not Ben", None);
     one.serves(BEN, NEW, "LIKELY DUPLICATE").await;
@@ -94,7 +92,10 @@ async fn play_a_day(office: Office) {
     two.refers("TWIN").await;
     one.reviews('d', "twins, both seen").await;
 
-    back_office.rekey().unwrap().wipe.unwrap();
+    office::settings::rekey(&mut back_office)
+        .unwrap()
+        .wipe
+        .unwrap();
     assert!(two.sees("NO GALLERY").await.contains("The key of"));
     fs::copy(&address.key_file, &copied_key).unwrap();
     two.sees("● ready").await;
@@ -106,15 +107,15 @@ async fn play_a_day(office: Office) {
     send("BEN", "", None);
     one.serves(STRANGER, RENEWAL, "NOT VERIFIED").await;
     one.types("ohe has grown a beard\n");
-    one.sees("Renewed BEN, by override").await;
+    one.sees("Referred BEN, by override").await;
     let reason = "not Ben at all".parse().unwrap();
-    back_office.withdraw(&id("BEN"), None, &reason).unwrap();
+    office::amend::withdraw(&mut back_office, &id("BEN"), None, &reason).unwrap();
     two.simulator.seat(person(STRANGER));
     two.sees("UNKNOWN").await;
 
     send("CAL", "Cal", None);
     two.serves(CAL, NEW, "Enrolled CAL").await;
-    back_office.erase(&id("CAL")).unwrap();
+    erase(&mut back_office, &id("CAL")).unwrap();
     for mut window in [one, two] {
         window.waits(Duration::from_secs(1)).await;
         window.console.booth.close().await;
@@ -123,7 +124,7 @@ async fn play_a_day(office: Office) {
 }
 
 fn check_the_day(gallery: &mut Gallery) {
-    let people = gallery.people().unwrap();
+    let people = office::directory::everyone(gallery).unwrap();
     let names = people
         .iter()
         .map(|person| person.details.name.as_ref().unwrap().as_str());
@@ -133,26 +134,26 @@ fn check_the_day(gallery: &mut Gallery) {
         (
             "BEN",
             &[Standing::Stands, Standing::Withdrawn],
-            Some(Outcome::Renewed),
+            Some(Outcome::Refused),
         ),
         ("ALIAS", &[Standing::Refused], Some(Outcome::Refused)),
         ("TWIN", &[Standing::Stands], Some(Outcome::Enrolled)),
         ("CAL", &[], None),
     ] {
-        let history = gallery.history(&id(who)).unwrap();
+        let history = office::people::history(gallery, &id(who)).unwrap();
         assert_eq!(
-            Vec::from_iter(history.iter().map(|one| one.standing)),
+            Vec::from_iter(history.iter().map(|one| one.state)),
             standings,
             "{who}"
         );
-        let ticket = gallery.ticket(&id(who)).unwrap();
+        let ticket = office::queue::ticket(gallery, &id(who)).unwrap();
         assert_eq!(
             ticket.map(|ticket| ticket.state),
             outcome.map(TicketState::Finished)
         );
     }
 
-    let report = gallery.report(Span::default()).unwrap();
+    let report = office::report::by_booth(gallery, Span::default()).unwrap();
     let figures = report.iter().map(|booth| {
         assert!(booth.median_seconds.is_some() && booth.last_seen.is_some());
         let refusals = Vec::from_iter(booth.refusals.iter().map(|(why, &count)| (&**why, count)));
@@ -169,23 +170,23 @@ fn check_the_day(gallery: &mut Gallery) {
     assert_eq!(
         figures.collect::<Vec<_>>(),
         [
-            // Ann, the twin after review, and the stranger, whose case is still open.
-            ([3, 1, 1, 1], vec![("duplicate", 1), ("not_verified", 1)]),
+            // Ann, and the twin after review. The stranger's case is still open.
+            ([2, 0, 1, 1], vec![("duplicate", 1), ("not_verified", 1)]),
             // Ben, Ann's renewal, and Cal.
             ([3, 1, 0, 0], vec![("duplicate", 1)]),
         ]
     );
-    assert_eq!(gallery.verify_audit().unwrap().people, 3);
+    assert_eq!(store::audit::verify(gallery).unwrap().people, 3);
 }
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs the server that .ci/postgres starts"]
 async fn on_a_postgres_server() {
-    play_a_day(Office::with_server()).await;
+    play_a_day(super::postgres_server::new_database("a_day", &practice())).await;
 }
 
 #[tokio::test(start_paused = true)]
 #[ignore = "needs ten seconds"]
 async fn endurance_on_a_file() {
-    play_a_day(Office::with_files()).await;
+    play_a_day(practice()).await;
 }

@@ -1,14 +1,32 @@
 //! A booth whose gallery server really goes away. The clock is real, as the server's is.
 
 use super::*;
-use crate::gallery::tests::postgres_server::{control, new_database};
+
+/// A new, empty database on the server that `.ci/postgres` starts.
+pub fn new_database(name: &str, keys: &Address) -> Address {
+    let at = |database: &str| {
+        Address::new(
+            Some(&format!("postgres://booth@localhost/{database}")),
+            true,
+        )
+        .unwrap()
+    };
+    let mut admin = at("template1").place.connect(false).unwrap().unwrap();
+    admin.script(&format!("CREATE DATABASE {name}")).unwrap();
+    let mut address = keys.clone();
+    address.place = at(name).place;
+    address
+}
+
+fn control(arguments: &[&str]) {
+    let mut pg_ctl = std::process::Command::new(std::env::var("NINELIGHT_TEST_PG_CTL").unwrap());
+    assert!(pg_ctl.args(arguments).status().unwrap().success());
+}
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs the server that .ci/postgres starts"]
 async fn a_capture_is_kept_while_the_server_is_away_and_saved_once_when_it_is_back() {
-    let keys = practice();
-    let mut address = Address::new(Some(&new_database("booth_screen")), true).unwrap();
-    address.key_file = keys.key_file.clone();
+    let address = new_database("booth_screen", &practice());
     Gallery::new(address.clone()).create().unwrap();
     let mut operator = Operator::at(address);
     operator.simulator.seat(person(1));
@@ -28,9 +46,7 @@ async fn a_capture_is_kept_while_the_server_is_away_and_saved_once_when_it_is_ba
 
     operator.sees("Enrolled A").await;
     assert_eq!(
-        operator
-            .gallery
-            .history(&"A".parse().unwrap())
+        office::people::history(&mut operator.gallery, &"A".parse().unwrap())
             .unwrap()
             .len(),
         1

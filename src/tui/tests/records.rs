@@ -68,16 +68,30 @@ async fn another_booths_enrollment_and_erasure_take_effect_within_two_seconds() 
     there.enrolls("A", "Someone").await;
     let soon = Duration::from_secs(2);
     here.sees_within("MATCH", soon).await;
-    there.gallery.erase(&"A".parse().unwrap()).unwrap();
+    erase(&mut there.gallery, &"A".parse().unwrap()).unwrap();
     assert!(!here.sees_within("UNKNOWN", soon).await.contains("Someone"));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_list_longer_than_one_fetch_scrolls_to_its_end() {
     let mut operator = Operator::new();
-    let records =
-        Vec::from_iter((1..=600).map(|n| crate::gallery::tests::record(&format!("N{n}"))));
-    operator.gallery.save_batch(&records).unwrap();
+    let template = vision::matching::StoredTemplate {
+        version: 0,
+        template: Vec::new(),
+        code: Vec::new(),
+    };
+    let capture = office::NewCapture::new(store::CaptureKind::Files, Vec::new(), template);
+    let request = |n| {
+        office::Request::new(
+            crate::import::tests::applicant(&format!("N{n}")),
+            capture.clone(),
+        )
+    };
+    office::enroll::save_unsearched(
+        &mut operator.gallery,
+        &Vec::from_iter((1..=600).map(request)),
+    )
+    .unwrap();
     operator.types("g");
     operator.sees("N600, ").await;
     (0..30).for_each(|_| operator.presses(KeyCode::PageDown));

@@ -11,8 +11,8 @@ use ratatui::widgets::{Padding, Paragraph, Wrap};
 
 use super::painter::{Painter, Picture};
 use super::theme::{CAUTION, QUIET, STRONG, panel};
-use crate::gallery::{Details, PersonId};
 use crate::tui::words::{date, name_in, sentence};
+use store::{Details, PersonId};
 
 /// One of two faces to compare.
 pub struct Captioned<'a> {

@@ -38,6 +38,19 @@ fn first_release() -> Office {
     office_with(&[("gallery.key", KEY), ("gallery.db", GALLERY)])
 }
 
+/// After the upgrade step.
+fn supervised() -> Office {
+    let (office, me) = (
+        first_release(),
+        nix::unistd::User::from_uid(nix::unistd::getuid()),
+    );
+    gallery(
+        &office,
+        &["supervisors", "--add", &me.unwrap().unwrap().name],
+    );
+    office
+}
+
 /// Runs `gallery` with the given words, and reads the JSON of its success.
 #[track_caller]
 fn gallery(office: &Office, words: &[&str]) -> Vec<Value> {
@@ -63,7 +76,15 @@ fn pinned(name: &str) -> Vec<Value> {
 fn assert_whole(office: &Office) {
     let (people, trail) = (pinned("list.jsonl"), pinned("audit.jsonl"));
     assert_eq!(gallery(office, &["list"]), people);
-    assert_eq!(gallery(office, &["show", "G1"]), people[..1]);
+    let shown = gallery(office, &["show", "G1"]).remove(0);
+    assert!(
+        people[0]
+            .as_object()
+            .unwrap()
+            .iter()
+            .all(|(field, value)| shown[field] == *value)
+    );
+    assert_eq!(shown["liveness"], "not_checked");
     assert_eq!(gallery(office, &["audit"])[..trail.len()], trail);
     assert_eq!(gallery(office, &["audit", "--verify"])[0]["people"], 2);
 }
@@ -74,7 +95,6 @@ fn the_first_releases_gallery_opens() {
     let checked = json!({"ok": true, "entries": pinned("audit.jsonl").len(), "people": 2});
     assert_eq!(gallery(&office, &["audit", "--verify"]), [checked]);
     assert_whole(&office);
-    assert!(fs::read(office.path(GALLERY)).unwrap() == fs::read(fixture("gallery.db")).unwrap());
     gallery(&office, &["backup", "the first write"]);
     assert_whole(&office);
 }
@@ -102,7 +122,7 @@ fn a_search_finds_a_name_in_any_case_and_without_its_accents() {
 
 #[test]
 fn a_portrait_is_exported_in_license_proportions_and_logged() {
-    let office = first_release();
+    let office = supervised();
     for (file, format) in [
         ("a.JPG", image::ImageFormat::Jpeg),
         ("a.png", image::ImageFormat::Png),
@@ -121,7 +141,7 @@ fn a_portrait_is_exported_in_license_proportions_and_logged() {
     }
     for (file, words) in [
         ("a.gif", ".jpg, .png or .iso"),
-        ("no/a.png", "its folder exists"),
+        ("no/a.png", "check the name"),
     ] {
         office
             .run(&["gallery", "portrait", "G1", "--out", file])
@@ -131,12 +151,12 @@ fn a_portrait_is_exported_in_license_proportions_and_logged() {
     let small = ["gallery", "portrait", "G2", "--out", "a.png"];
     office.run(&small).exits(0).says("px apart, under the 90");
     let trail = gallery(&office, &["audit"]);
-    assert!(column(&trail, "action").ends_with(&["backup", "export", "export", "export"]));
+    assert!(column(&trail, "action").ends_with(&["settings", "export", "export", "export"]));
 }
 
 #[test]
 fn erasing_needs_a_yes_and_outlasts_a_restore() {
-    let office = first_release();
+    let office = supervised();
     let backup = office.run(&["--json", "gallery", "backup", "b"]).exits(0);
     let expected = json!({"backup": "b", "people": 2, "key": office.path(KEY)});
     assert_eq!(backup.says("useless without the key").json(), [expected]);

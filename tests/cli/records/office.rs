@@ -75,7 +75,21 @@ fn a_refused_duplicate_is_kept_in_a_case_that_can_enroll_it() {
     let trail = gallery(&office, &["audit", "--id", "B", "--from", "2001-01-01"]);
     assert_eq!(
         column(&trail, "action"),
-        ["queue", "case", "export", "decide", "enroll", "export"]
+        [
+            "queue", "capture", "case", "outcome", "export", "decide", "enroll", "export"
+        ]
+    );
+    let feed = run(&office, "queue outcomes");
+    assert_eq!(
+        column(&feed, "outcome"),
+        ["enrolled", "referred", "enrolled"]
+    );
+    assert_eq!(
+        run(
+            &office,
+            &format!("queue outcomes --after {}", feed[1]["cursor"])
+        ),
+        feed[2..]
     );
     assert!(gallery(&office, &["audit", "--booth", "another"]).is_empty());
 }
@@ -92,7 +106,18 @@ fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
         0,
     );
     enroll(&office, "B", 3, &[], 0);
-    let saved = enroll(&office, "A", 3, &["--replace", "--override", "glare"], 0);
+    let overriding = ["--replace", "--override", "glare"];
+    let unseen = enroll(&office, "A", 3, &overriding, 3);
+    assert_eq!(unseen["waived"], json!([]));
+    run(
+        &office,
+        &format!("review show {} --out faces.png", unseen["cases"][1]),
+    );
+    let saved = enroll(&office, "A", 3, &overriding, 3);
+    assert_eq!(
+        json!([saved["outcome"], saved["enrolled"], saved["cases"]]),
+        json!(["referred", false, unseen["cases"]])
+    );
     let waived = saved["waived"].as_array().unwrap();
     assert_eq!(column(waived, "refusal"), ["not_verified", "duplicate"]);
     assert_eq!(column(waived, "other"), ["A", "B"]);
@@ -104,10 +129,9 @@ fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
             .says("duplicate of B (score");
     }
 
-    office.run(&["verify", "A", "photo.png"]).exits(0);
+    office.run(&["verify", "A", "photo.png"]).exits(3);
     run(&office, "gallery edit A --name John");
     run(&office, "gallery withdraw A --reason stranger");
-    office.run(&["verify", "A", "photo.png"]).exits(3);
     let history = gallery(&office, &["history", "A"]);
     assert_eq!(column(&history, "state"), ["standing", "withdrawn"]);
     assert_eq!(column(&history, "name"), ["John", "John"]);
@@ -120,7 +144,7 @@ fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
     #[rustfmt::skip]
     assert_eq!(*files, json!([
         "1-portrait.png", "1-picture-1.png", "1-template.bin", "2-portrait.png", "2-picture-1.png",
-        "record.json",
+        "2-template.bin", "record.json",
     ]));
     assert_eq!(
         office.path("A").metadata().unwrap().permissions().mode() & 0o777,
@@ -136,7 +160,15 @@ fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
         .exits(1)
         .says("not empty");
 
-    run(&office, "gallery supervisors --add nobody");
+    run(
+        &office,
+        &format!(
+            "gallery supervisors --add nobody --remove {}",
+            run(&office, "gallery supervisors")[0]["account"]
+                .as_str()
+                .unwrap()
+        ),
+    );
     office
         .run(&["gallery", "export", "B", "--out", "B"])
         .exits(1)
@@ -146,7 +178,7 @@ fn an_override_says_all_that_it_waived_and_a_wrong_renewal_is_withdrawn() {
 
 #[test]
 fn a_booth_with_the_old_key_says_what_to_do() {
-    let office = first_release();
+    let office = supervised();
     fs::copy(office.path(KEY), office.path("old.key")).unwrap();
     gallery(&office, &["rekey"]);
     assert_ne!(
@@ -240,7 +272,7 @@ fn an_enrollment_names_whom_it_could_not_search_for_duplicates() {
 
 #[test]
 fn a_damaged_record_is_named_and_stops_no_one_else() {
-    let office = first_release();
+    let office = supervised();
     let file = rusqlite::Connection::open(office.path(GALLERY)).unwrap();
     file.execute_batch("UPDATE records SET details = code WHERE id = 'G2'")
         .unwrap();
@@ -268,4 +300,28 @@ fn the_records_benchmark_gives_every_figure() {
             .iter()
             .all(|figure| figure["value"].as_f64().unwrap() >= 0.0)
     );
+}
+
+#[test]
+fn evidence_and_legal_holds_are_kept_and_the_commands_say_why() {
+    let office = Office::practice();
+    enroll(&office, "A", 1, &[], 0);
+    let case = &enroll(&office, "B", 1, &[], 3)["case"];
+    let spared = gallery(&office, &["purge", "--older-than", "0", "--yes"]);
+    assert_eq!(
+        spared[0],
+        json!({"id": "A", "erased": false, "spared": "open_case", "case": case})
+    );
+    let erase = ["gallery", "erase", "A", "--yes", "--even-if-evidence"];
+    office
+        .run(&erase[..4])
+        .exits(3)
+        .says("evidence in the open case");
+    run(&office, "gallery hold A --reason subpoena");
+    office.run(&erase).exits(3).says("legal hold");
+    run(&office, "gallery hold A --release");
+    office
+        .run(&erase)
+        .exits(0)
+        .says(&format!("case {case} has lapsed"));
 }

@@ -95,8 +95,8 @@ fn eight_booths_lose_and_double_no_one_across_two_crashes() {
     assert_eq!(column(&refused, "refusal"), ["duplicate", "id_in_use"]);
     let on_server = |words: &[&str]| gallery(&office, &[words, &["--gallery", url]].concat());
     assert_eq!(column(&on_server(&["list"]), "id"), column(&saved, "id"));
-    // Six enrollments, and the duplicate's case.
-    let checked = json!({"ok": true, "entries": 7, "people": 6});
+    // Six enrollments, and the duplicate's capture, case and outcome.
+    let checked = json!({"ok": true, "entries": 9, "people": 6});
     assert_eq!(on_server(&["audit", "--verify"]), [checked]);
 
     on_server(&["backup", "office.backup"]);

@@ -11,9 +11,9 @@ use crate::capture::{
     Capture, Finding, Halt, LightChoice, Plan, Progress, RecordingFolder, Setup, Sweep,
 };
 use crate::cli::{Globals, output};
-use crate::gallery::VisitTally;
 use crate::runtime::Signals;
 use crate::sim::Seat;
+use office::Visit;
 
 impl Args {
     pub(super) async fn capture(
@@ -21,7 +21,7 @@ impl Args {
         globals: &Globals,
         setup: &Arc<Setup>,
         signals: &mut Signals,
-        tally: &mut VisitTally,
+        visit: &mut Visit,
     ) -> Result<(Option<Sweep>, Result<Capture, Finding>)> {
         let recording = match &self.record {
             Some(folder) => Some(RecordingFolder::claim(folder, &globals.rig_file()?)?),
@@ -64,7 +64,7 @@ impl Args {
         let captured = unless_signalled(capturing, signals).await;
         acquisition.close().await;
         drop(bar);
-        tally.retakes = retakes.into_inner();
+        (0..retakes.into_inner()).for_each(|_| visit.count_retake());
         let (captured, written) = captured?;
         match (&self.record, written) {
             (Some(folder), Ok(())) => output::note(format_args!(

@@ -5,21 +5,22 @@ mod report;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-pub use report::finding_json;
+pub use report::FindingLine;
 
 use super::booth::on_runtime;
-use super::gallery::{name_unsearched, patiently};
+use super::gallery::{name_unsearched, open_index, with_retries};
 use crate::capture::{Capture, SweepFolder};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::{Applicant, EnrollRequest, Enroller, Override, Patience, Verdict};
-use crate::gallery::{Consent, Gallery, Language, Name, PersonId, Reason, VisitTally, Wording};
-use crate::gallery_index::SharedIndex;
 use crate::runtime::{Signals, off_runtime};
+use crate::submission::{Submission, failed_check};
+use office::enroll::{self, Verdict};
+use office::{Applicant, RetryPolicy, SharedIndex, Visit, looks, settings};
+use store::{Consent, Gallery, Language, Name, PersonId, Reason, Wording};
 
 /// Enroll a person, from the dome or from files
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ use crate::runtime::{Signals, off_runtime};
     ninelight enroll D125 --consent --sim --save-sweep sweep-D125\n\n\
     The dome flashes its lights for about four seconds. Ask first, and use --no-flash for anyone \
     who may be sensitive to that.\n\
-    Exits with 3 when refused: no consent, a failed check, a duplicate, or an id in use.")]
+    Exits with 3 unless a card may be printed: no consent, a failed check, an open case, or an id in use.")]
 pub struct Args {
     /// The office's id for this person, such as a license number
     id: PersonId,
@@ -67,8 +68,8 @@ pub struct Args {
     #[arg(long)]
     replace: bool,
 
-    /// Accept a capture that fails a quality, duplicate or renewal check, and record why. A reviewer
-    /// still sees each duplicate or renewal that this lets pass
+    /// Accept a capture that fails a check, and record why. A failed renewal, or a duplicate whose
+    /// faces you have seen with `review show --out`, is then referred: no card until it is decided
     #[arg(long = "override", value_name = "REASON")]
     reason: Option<Reason>,
 
@@ -86,32 +87,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
-    let mut tally = VisitTally::default();
-    let exit = enroll(&args, globals, &mut tally)?;
+    let (mut visit, mut duration) = (Visit::begin(Applicant::new(args.id.clone(), None)), None);
+    let exit = enroll(&args, globals, &mut visit, &mut duration)?;
     // The verdict is out, and stands whether or not the day's report hears of it.
-    if let Err(error) = globals.gallery_unchecked()?.record_visit(&tally) {
+    if let Err(error) =
+        office::report::record_visit(&mut globals.gallery_unchecked()?, &visit.tally(duration))
+    {
         tracing::warn!(%error, "the visit is not in the report");
     }
     Ok(exit)
 }
 
-fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit> {
+fn enroll(
+    args: &Args,
+    globals: &Globals,
+    visit: &mut Visit,
+    duration: &mut Option<Duration>,
+) -> Result<Exit> {
     if !args.consent {
-        return args.report(globals, Verdict::NoConsent, None, tally);
+        return args.report(globals, &Verdict::NoConsent, None, &[], visit);
     }
     let mut gallery = Gallery::new(globals.gallery_address()?);
-    let wordings = patiently(|| gallery.own_wordings())?;
+    visit.applicant = args.applicant(with_retries(|| settings::get(&mut gallery))?.wordings)?;
     globals.warn_of_cautions(&mut gallery)?;
-    let applicant = args.applicant(wordings)?;
     let is_live = args.from.is_none();
-    Enroller::check_gallery(&mut gallery, is_live)?;
-    let setup = globals.setup()?;
-    let index = SharedIndex::new(gallery.address().clone(), &setup.matcher);
-    let enroller = Enroller::new(&index);
-    if let Some(verdict) = patiently(|| enroller.screen(&applicant, is_live))? {
-        return args.report(globals, verdict, None, tally);
+    if let Some(verdict) = with_retries(|| enroll::screen(&mut gallery, &visit.applicant, is_live))?
+    {
+        return args.report(globals, &verdict, None, &[], visit);
     }
-    output::while_rebuilding(|| index.rebuilding(), || patiently(|| index.refresh()))?;
+    if let Some(reason) = &args.reason {
+        let mut compared = looks::compared_with(&mut gallery, &args.id)?;
+        compared.push(args.id.clone());
+        visit.override_with(reason.clone(), compared)?;
+    }
+    let setup = globals.setup()?;
+    let index = open_index(gallery.address().clone(), &setup.matcher)?;
     let started = Instant::now();
     on_runtime(async {
         let mut signals = Signals::catch()?;
@@ -132,23 +142,39 @@ fn enroll(args: &Args, globals: &Globals, tally: &mut VisitTally) -> Result<Exit
                     .for_each(|text| output::note(format_args!("warning: {text}")));
                 (None, loaded.capture)
             }
-            None => args.capture(globals, &setup, &mut signals, tally).await?,
+            None => args.capture(globals, &setup, &mut signals, visit).await?,
         };
+        let refusal = capture
+            .as_ref()
+            .map_or_else(|finding| Some(*finding), Capture::refusal);
+        visit.attempted(
+            refusal
+                .filter(|_| capture.is_err() || args.reason.is_none())
+                .map(|finding| finding.flaw.name()),
+        );
         let capture = match capture {
             Ok(capture) => capture,
-            Err(finding) => return args.report(globals, Verdict::Refused(finding), None, tally),
+            Err(finding) => {
+                return args.report(
+                    globals,
+                    &Verdict::FailedCheck(failed_check(&finding)),
+                    None,
+                    &[finding],
+                    visit,
+                );
+            }
         };
         let verdict = args
-            .save(&index, &applicant, &capture, &mut signals)
+            .save(&index, Submission::new(visit, &capture), &mut signals)
             .await?;
         name_unsearched(&index);
-        tally.duration = is_live.then(|| started.elapsed());
-        let is_saved = matches!(verdict, Verdict::Saved { .. });
+        *duration = is_live.then(|| started.elapsed());
+        let is_saved = verdict.refusal().is_none();
         let written = folder
             .zip(sweep)
             .filter(|_| is_saved)
             .map(|(folder, sweep)| folder.write(&sweep));
-        let exit = args.report(globals, verdict, Some(&capture), tally)?;
+        let exit = args.report(globals, &verdict, Some(&capture), &capture.findings, visit)?;
         written.transpose()?;
         Ok(exit)
     })
@@ -183,41 +209,40 @@ impl Args {
             })
         };
         Ok(Applicant {
-            id: self.id.clone(),
             name: self.name.clone(),
             replace: self.replace,
-            consent: self.consent.then_some(consent),
-            enrolled: None,
+            ..Applicant::new(self.id.clone(), Some(consent))
         })
     }
 
     async fn save(
         &self,
         index: &SharedIndex,
-        applicant: &Applicant,
-        capture: &Capture,
+        submission: Submission,
         signals: &mut Signals,
     ) -> Result<Verdict> {
-        let overridden = self.reason.clone().map(|reason| Override {
-            reason,
-            compared: None,
-        });
-        let request = EnrollRequest::new(applicant, capture, overridden);
-        let (enroller, mut has_said) = (Enroller::new(index), false);
-        let saving = enroller.submit(request, Patience::Unattended, |error| {
-            if !std::mem::replace(&mut has_said, true) {
-                output::note(format_args!(
-                    "{error}\nThe capture is kept, and will be saved when it is back."
-                ));
-            }
+        let (index, discard, mut has_said) =
+            (index.clone(), submission.request.discard.clone(), false);
+        let saving = off_runtime(move || {
+            submission.submit(&index, RetryPolicy::Unattended, |error| {
+                if !std::mem::replace(&mut has_said, true) {
+                    output::note(format_args!(
+                        "{error}\nThe capture is kept, and will be saved when it is back."
+                    ));
+                }
+            })
         });
         let verdict = tokio::select! {
             biased;
             verdict = saving => Some(verdict),
             () = signals.received() => None,
         };
-        match verdict.filter(|verdict| !verdict.as_ref().is_err_and(|error| error.is_away())) {
+        match verdict.filter(|verdict| !verdict.as_ref().is_err_and(office::Error::is_transient)) {
             Some(verdict) => Ok(verdict?),
+            None if discard.call_off() => bail!(
+                "gave up waiting for the gallery, and nothing was saved; enroll {} again",
+                self.id
+            ),
             None => bail!(
                 "gave up before the gallery confirmed the save; see whether `ninelight gallery show` \
                  finds {}, and if not, enroll again",

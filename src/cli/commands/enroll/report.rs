@@ -1,75 +1,162 @@
 //! What `enroll` prints, as text and as JSON.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use office::enroll::Verdict;
+use office::{Answer, Outcome, Visit};
+use serde::Serialize;
+use store::{Case, CaseKind, CaseNumber, PersonId};
 
 use super::Args;
 use crate::capture::{Capture, Finding, Step};
 use crate::cli::{Exit, Globals, output};
-use crate::enrollment::Verdict;
-use crate::gallery::VisitTally;
+use crate::rig::Channel;
+
+#[derive(Serialize)]
+struct Line<'a, C> {
+    id: &'a PersonId,
+    #[serde(flatten)]
+    answer: &'a Answer,
+    findings: Vec<FindingLine>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checks: Option<C>,
+    #[serde(flatten)]
+    ending: Ending<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Ending<'a> {
+    Enrolled {
+        replaced: bool,
+        pictures: usize,
+    },
+    Refused {
+        refusal: &'static str,
+        reason: &'a str,
+        #[serde(flatten)]
+        grounds: Option<Grounds<'a>>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Grounds<'a> {
+    Renewal {
+        case: CaseNumber,
+        score: f32,
+    },
+    Duplicate {
+        case: CaseNumber,
+        duplicate: Other<'a>,
+    },
+}
+
+#[derive(Serialize)]
+struct Other<'a> {
+    id: &'a PersonId,
+    score: f32,
+}
+
+impl<'a> From<&'a Case> for Grounds<'a> {
+    fn from(
+        &Case {
+            number: case,
+            ref other,
+            score,
+            kind,
+            ..
+        }: &'a Case,
+    ) -> Self {
+        match kind {
+            CaseKind::Renewal => Self::Renewal { case, score },
+            _ => Self::Duplicate {
+                case,
+                duplicate: Other { id: other, score },
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct FindingLine {
+    check: &'static str,
+    light: Option<Channel>,
+    refuses: bool,
+    message: String,
+}
+
+impl From<&Finding> for FindingLine {
+    fn from(finding: &Finding) -> Self {
+        let light = match finding.step {
+            Some(Step::Light(channel)) => Some(channel),
+            _ => None,
+        };
+        Self {
+            check: finding.flaw.name(),
+            light,
+            refuses: finding.flaw.refuses(),
+            message: finding.to_string(),
+        }
+    }
+}
 
 impl Args {
     pub(super) fn report(
         &self,
         globals: &Globals,
-        verdict: Verdict,
+        verdict: &Verdict,
         capture: Option<&Capture>,
-        tally: &mut VisitTally,
+        findings: &[Finding],
+        visit: &mut Visit,
     ) -> Result<Exit> {
-        tally.enrolled = verdict.refusal().is_none();
-        tally.refusals.extend(verdict.refusal().map(Into::into));
-        let findings = match (&verdict, capture) {
-            (_, Some(capture)) => capture.findings.clone(),
-            (Verdict::Refused(finding), None) => vec![*finding],
-            (_, None) => Vec::new(),
+        visit.decided(verdict);
+        let (id, answer, reason) = (
+            &self.id,
+            &verdict.answer(),
+            &self.explain(verdict, findings),
+        );
+        let (replaced, pictures) = (
+            answer.outcome == Outcome::Renewed,
+            capture.map_or(0, Capture::pictures),
+        );
+        let grounds = match verdict {
+            Verdict::Kept { stopped_by, .. } => stopped_by.as_deref().map(Grounds::from),
+            _ => None,
         };
-        let id = &self.id;
-        let mut line = json!({
-            "id": id, "enrolled": tally.enrolled,
-            "findings": findings.iter().map(finding_json).collect::<Vec<_>>(),
-        });
-        if let Some(capture) = capture {
-            line["checks"] = json!(capture.assessment.checks);
+        let line = Line {
+            id,
+            answer,
+            findings: findings.iter().map(Into::into).collect(),
+            checks: capture.map(|capture| &capture.assessment.checks),
+            ending: match verdict.refusal() {
+                None => Ending::Enrolled { replaced, pictures },
+                Some(refusal) => Ending::Refused {
+                    refusal,
+                    reason,
+                    grounds,
+                },
+            },
+        };
+        for waiver in &answer.waived {
+            output::note(format_args!("The override waived {waiver}."));
         }
-        let Verdict::Saved {
-            replaced,
-            waived,
-            cases,
-        } = verdict
-        else {
-            let reason = self.explain(&verdict, &findings, &mut line);
-            output::note(format_args!("refused: {reason}"));
-            line["reason"] = json!(reason);
-            if globals.json {
-                output::json(&line)?;
-            }
+        if !answer.enrolled {
+            let word = if answer.outcome == Outcome::Referred {
+                "referred"
+            } else {
+                "refused"
+            };
+            output::note(format_args!("{word}: {reason}"));
+            globals.json.then(|| output::json(&line)).transpose()?;
             return Ok(Exit::Refused);
-        };
-
-        self.warn(capture, &findings);
-        let pictures = capture.map_or(0, Capture::pictures);
-        (line["replaced"], line["pictures"]) = (json!(replaced), json!(pictures));
-        if self.reason.is_some() {
-            (line["waived"], line["cases"]) = (json!(waived), json!(cases));
         }
+        self.warn(capture, findings);
         let done = if replaced { "Renewed" } else { "Enrolled" };
         let plural = if pictures == 1 { "" } else { "s" };
-        let mut text = vec![format!("{done} {id} from {pictures} picture{plural}.")];
-        text.extend(
-            waived
-                .iter()
-                .map(|one| format!("The override waived {one}.")),
-        );
-        text.extend(
-            cases
-                .iter()
-                .map(|case| format!("Case {case} is open for review.")),
-        );
-        if globals.json {
-            text[1..].iter().for_each(output::note);
-        }
-        globals.report(&line, text.join("\n"))?;
+        globals.report(
+            &line,
+            format_args!("{done} {id} from {pictures} picture{plural}."),
+        )?;
         Ok(Exit::Done)
     }
 
@@ -96,52 +183,27 @@ impl Args {
         }
     }
 
-    /// Gives a refusal's reason and remedy, and adds its particulars to the JSON line.
-    fn explain(&self, verdict: &Verdict, findings: &[Finding], line: &mut Value) -> String {
-        let id = &self.id;
-        line["refusal"] = json!(verdict.refusal());
+    /// A refusal's reason, with this command's remedy.
+    fn explain(&self, verdict: &Verdict, findings: &[Finding]) -> String {
         match verdict {
-            Verdict::Saved { .. } => String::new(),
             Verdict::NoConsent => "no consent: ask the person, then add --consent".into(),
-            Verdict::IdTaken => {
-                format!("{id} is already enrolled; to renew the record, add --replace")
-            }
-            Verdict::Refused(_) => {
-                line["refusal"] = json!("failed_check");
+            Verdict::IdTaken => format!(
+                "{} is already enrolled; to renew the record, add --replace",
+                self.id
+            ),
+            Verdict::FailedCheck(_) => {
                 let refusals = findings.iter().filter(|finding| finding.flaw.refuses());
-                refusals
-                    .map(ToString::to_string)
-                    .collect::<Vec<_>>()
-                    .join("; ")
+                Vec::from_iter(refusals.map(ToString::to_string)).join("; ")
             }
-            Verdict::Duplicate { other, score, case } => {
-                line["duplicate"] = json!({"id": other, "score": score});
-                line["case"] = json!(case);
-                format!(
-                    "likely a duplicate of {other} (score {score:.2}); leave case {case} to a \
-                     reviewer, or if they are different people, add --override REASON"
-                )
-            }
-            Verdict::NotVerified { score, case } => {
-                (line["score"], line["case"]) = (json!(score), json!(case));
-                format!(
-                    "this face does not match the record of {id} (score {score:.2}); leave case \
-                     {case} to a reviewer, or if it is the same person, add --override REASON"
-                )
-            }
+            Verdict::Kept {
+                stopped_by: Some(case),
+                ruling: None,
+                ..
+            } if self.reason.is_some() => format!(
+                "{verdict}. An override needs both faces to have been seen: `ninelight review show {} --out FILE` writes them",
+                case.number
+            ),
+            _ => verdict.to_string(),
         }
     }
-}
-
-pub fn finding_json(finding: &Finding) -> Value {
-    let light = match finding.step {
-        Some(Step::Light(channel)) => Some(channel),
-        _ => None,
-    };
-    json!({
-        "check": finding.flaw.name(),
-        "light": light,
-        "refuses": finding.flaw.refuses(),
-        "message": finding.to_string(),
-    })
 }

@@ -1,11 +1,13 @@
 //! `gallery audit`.
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::common::{Days, headcount};
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{AuditFilter, Entry, GalleryError, PersonId};
+use store::audit::{self, Entry, Filter};
+use store::error::DamageError;
+use store::{Error, PersonId};
 
 /// Print the audit trail as CSV, or check it
 #[derive(clap::Args)]
@@ -32,7 +34,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if args.verify {
         return verify(globals);
     }
-    let filter = AuditFilter {
+    let filter = Filter {
         id: args.id,
         booth: args.booth,
         span: args.days.span()?.unwrap_or_default(),
@@ -41,7 +43,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if !globals.json {
         output::line("number,time,account,booth,action,id,detail,reason")?;
     }
-    gallery.audit(&filter, |entry| globals.report(&entry, csv_row(&entry)?))?;
+    audit::read(&mut gallery, &filter, |entry| {
+        globals.report(&entry, csv_row(&entry)?)
+    })?;
     Ok(Exit::Done)
 }
 
@@ -67,17 +71,40 @@ fn as_text(cell: &str) -> String {
     format!("{}{cell}", if formula { "'" } else { "" })
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Checked {
+    Intact {
+        ok: bool,
+        entries: i64,
+        people: usize,
+    },
+    Altered {
+        ok: bool,
+        problem: String,
+    },
+}
+
 fn verify(globals: &Globals) -> Result<Exit> {
-    let replay = match globals.existing_gallery()?.verify_audit() {
-        Err(error @ GalleryError::Tampered { .. }) => {
-            globals.report(&json!({"ok": false, "problem": error.to_string()}), &error)?;
+    let audit::Checked { entries, people } = match audit::verify(&mut globals.existing_gallery()?) {
+        Err(error @ Error::Damage(DamageError::Tampered { .. })) => {
+            globals.report(
+                &Checked::Altered {
+                    ok: false,
+                    problem: error.to_string(),
+                },
+                &error,
+            )?;
             return Ok(Exit::Refused);
         }
         checked => checked?,
     };
-    let (entries, people) = (replay.head.number, replay.people);
     globals.report(
-        &json!({"ok": true, "entries": entries, "people": people}),
+        &Checked::Intact {
+            ok: true,
+            entries,
+            people,
+        },
         format_args!(
             "The audit trail is intact up to entry {entries}, and accounts for {}.",
             headcount(people)

@@ -3,27 +3,37 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::common::{headcount, name_damaged};
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Gallery, IfDamaged};
+use store::backup::{self, IfDamaged};
+use store::{Gallery, PersonId};
+
+#[derive(Serialize)]
+struct Made<'a> {
+    backup: &'a str,
+    people: usize,
+    key: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    damaged: &'a [PersonId],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trail_fault: Option<&'a str>,
+}
 
 pub fn backup(file: &Path, globals: &Globals) -> Result<Exit> {
-    let made = globals
-        .existing_gallery()?
-        .backup(file, &bar("Backing up"))?;
+    let made = backup::create(&globals.existing_gallery()?, file, &bar("Backing up"))?;
     let (file, key) = (
         file.display().to_string(),
         made.key_file.display().to_string(),
     );
-    let mut line = json!({"backup": file, "people": made.people, "key": key});
-    if !made.damaged.is_empty() {
-        line["damaged"] = json!(made.damaged);
-    }
-    if let Some(fault) = &made.trail_fault {
-        line["trail_fault"] = json!(fault);
-    }
+    let line = Made {
+        backup: &file,
+        people: made.people,
+        key: &key,
+        damaged: &made.damaged,
+        trail_fault: made.trail_fault.as_deref(),
+    };
     globals.report(
         &line,
         format_args!("Backed up {} to {file}.", headcount(made.people)),
@@ -49,7 +59,7 @@ pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
         IfDamaged::Refuse
     };
     let mut gallery = Gallery::new(globals.gallery_address()?);
-    let tally = gallery.restore(file, if_damaged, &bar("Restoring"))?;
+    let tally = office::restore::restore(&mut gallery, file, if_damaged, &bar("Restoring"))?;
     let mut lines = vec![format!("Restored {}.", headcount(tally.restored))];
     if tally.kept > 0 {
         lines.push(format!("Kept {} already here.", headcount(tally.kept)));
@@ -63,7 +73,10 @@ pub fn restore(file: &Path, salvage: bool, globals: &Globals) -> Result<Exit> {
             .iter()
             .map(|id| format!("Erased {id}, as the backup has.")),
     );
-    lines.extend(tally.mended.iter().map(|id| format!("Mended {id}.")));
+    lines.extend(tally.spared.iter().map(|id| {
+        format!("Kept {id}, whom the backup has erased, as evidence or under a legal hold.")
+    }));
+    lines.extend(tally.repaired.iter().map(|id| format!("Repaired {id}.")));
     if !tally.audit_trail {
         lines.push("This gallery keeps its own audit trail; the backup's was not copied.".into());
     }

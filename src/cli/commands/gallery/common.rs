@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::cli::output;
-use crate::gallery::{PersonId, Span};
+use store::{PersonId, Span};
 
 #[derive(clap::Args)]
 pub struct Days {
@@ -20,7 +20,7 @@ pub struct Days {
 }
 
 /// With the year first, no order of day and month can be misread.
-fn date(typed: &str) -> Result<Date, &'static str> {
+pub fn date(typed: &str) -> Result<Date, &'static str> {
     let read = Date::strptime("%Y-%m-%d", typed.trim().replace(['/', '.'], "-")).ok();
     read.filter(|date| date.year() >= 1000)
         .ok_or("give the year, month and day, like 2026-03-31")
@@ -51,12 +51,12 @@ pub fn headcount(count: usize) -> String {
 }
 
 /// Names those whom the search for duplicates could not cover.
-pub fn name_unsearched(index: &crate::gallery_index::SharedIndex) {
-    let damaged = index.lock().index.damaged();
+pub fn name_unsearched(index: &office::SharedIndex) {
+    let damaged = index.lock().damaged();
     name_damaged(&damaged);
     if !damaged.is_empty() {
         output::note(
-            "warning: a damaged record is not searched for duplicates; once it is mended, run \
+            "warning: a damaged record is not searched for duplicates; once it is repaired, run \
              `ninelight gallery duplicates`",
         );
     }
@@ -65,7 +65,7 @@ pub fn name_unsearched(index: &crate::gallery_index::SharedIndex) {
 pub fn name_damaged<'a>(ids: impl IntoIterator<Item = &'a PersonId>) {
     for id in ids {
         output::note(format_args!(
-            "warning: the record of {id} is damaged; `ninelight gallery restore` mends it from a \
+            "warning: the record of {id} is damaged; `ninelight gallery restore` repairs it from a \
              backup made before the damage"
         ));
     }

@@ -1,38 +1,113 @@
-//! `gallery erase`, `purge` and `confirm-clock`.
+//! `gallery erase`, `hold`, `purge` and `confirm-clock`.
 
 use anyhow::{Context, Result, bail};
 use directories::ProjectDirs;
-use serde_json::json;
+use serde::Serialize;
 
 use super::common::headcount;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{GalleryError, PersonId};
 use crate::rig::RigFile;
+use jiff::Timestamp;
+use office::erase::{self, Evidence};
+use office::purge;
+use office::rules::retention::Spared;
+use store::{CaseNumber, PersonId, Reason};
 
-pub fn one(id: &PersonId, confirmed: bool, globals: &Globals) -> Result<Exit> {
+#[derive(Serialize)]
+struct Erasure<'a> {
+    id: &'a PersonId,
+    erased: bool,
+    /// Why the wipe is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pending: Option<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    lapsed: &'a [CaseNumber],
+    #[serde(flatten)]
+    spared: Option<Spared>,
+}
+
+impl<'a> Erasure<'a> {
+    /// `wipe` is `None` if nothing was erased.
+    fn new(id: &'a PersonId, wipe: Option<&store::Result<()>>) -> Self {
+        let pending = wipe
+            .and_then(|wipe| wipe.as_ref().err())
+            .map(ToString::to_string);
+        Self {
+            id,
+            erased: wipe.is_some_and(Result::is_ok),
+            pending,
+            lapsed: &[],
+            spared: None,
+        }
+    }
+}
+
+pub fn one(
+    id: &PersonId,
+    confirmed: bool,
+    even_if_evidence: bool,
+    globals: &Globals,
+) -> Result<Exit> {
+    let refuse = |why: &dyn std::fmt::Display| {
+        output::note(why);
+        globals
+            .json
+            .then(|| output::json(&Erasure::new(id, None)))
+            .transpose()
+            .map(|_| Exit::Refused)
+    };
     if !confirmed {
-        output::note(format_args!(
+        return refuse(&format_args!(
             "Erasing {id} cannot be undone; add --yes to go ahead."
         ));
-        if globals.json {
-            output::json(&json!({"id": id, "erased": false}))?;
-        }
-        return Ok(Exit::Refused);
     }
-    match globals.existing_gallery()?.erase(id) {
-        Err(pending @ GalleryError::Unwiped { .. }) => {
-            let line = json!({"id": id, "erased": false, "pending": pending.to_string()});
-            globals.report(
-                &line,
-                format_args!("Removed {id}, but the erasure is not finished."),
-            )?;
-            return Err(pending.into());
+    let evidence = match even_if_evidence {
+        true => Evidence::Erase,
+        false => Evidence::Keep {
+            days: retention_days(globals).ok(),
+        },
+    };
+    let done = match erase::erase(&mut globals.existing_gallery()?, id, evidence) {
+        Err(office::Error::Conflict(why)) => return refuse(&format_args!("refused: {why}")),
+        done => done?,
+    };
+    let text = match done.wipe {
+        Ok(()) => {
+            format!("Erased {id}. Earlier backups and exported pictures still hold the record.")
         }
-        erased => erased?,
-    }
+        Err(_) => format!("Removed {id}, but the erasure is not finished."),
+    };
     globals.report(
-        &json!({"id": id, "erased": true}),
-        format_args!("Erased {id}. Earlier backups and exported pictures still hold the record."),
+        &Erasure {
+            lapsed: &done.lapsed,
+            ..Erasure::new(id, Some(&done.wipe))
+        },
+        text,
+    )?;
+    for case in &done.lapsed {
+        output::note(format_args!(
+            "warning: case {case} has lapsed, and its applicant must come again"
+        ));
+    }
+    done.wipe?;
+    Ok(Exit::Done)
+}
+
+#[derive(Serialize)]
+struct Hold<'a> {
+    id: &'a PersonId,
+    held: bool,
+}
+
+pub fn hold(id: &PersonId, reason: Option<&Reason>, globals: &Globals) -> Result<Exit> {
+    office::amend::set_legal_hold(&mut globals.existing_gallery()?, id, reason)?;
+    let (held, is) = (
+        reason.is_some(),
+        if reason.is_some() { "now" } else { "no longer" },
+    );
+    globals.report(
+        &Hold { id, held },
+        format_args!("{id} is {is} under a legal hold."),
     )?;
     Ok(Exit::Done)
 }
@@ -40,29 +115,35 @@ pub fn one(id: &PersonId, confirmed: bool, globals: &Globals) -> Result<Exit> {
 pub fn expired(days: Option<u32>, confirmed: bool, globals: &Globals) -> Result<Exit> {
     let days = days.map_or_else(|| retention_days(globals), Ok)?;
     let mut gallery = globals.existing_gallery()?;
-    let (ids, pending) = match confirmed {
-        true => gallery
-            .purge(days)
-            .map(|done| (done.ids, done.wipe.err()))?,
-        false => (gallery.expired(days)?, None),
+    let (ids, spared, wipe) = match confirmed {
+        true => {
+            purge::purge(&mut gallery, days).map(|done| (done.ids, done.spared, Some(done.wipe)))?
+        }
+        false => purge::expired(&mut gallery, days).map(|due| (due.ids, due.spared, None))?,
     };
     for id in &ids {
-        let mut line = json!({"id": id, "erased": confirmed && pending.is_none()});
-        if let Some(pending) = &pending {
-            line["pending"] = json!(pending.to_string());
+        globals.report(&Erasure::new(id, wipe.as_ref()), id)?;
+    }
+    for (id, why) in &spared {
+        output::note(format_args!("Spared {id}, who is {why}."));
+        if globals.json {
+            output::json(&Erasure {
+                spared: Some(*why),
+                ..Erasure::new(id, None)
+            })?;
         }
-        globals.report(&line, id)?;
     }
     let whom = format!(
         "{} enrolled, stopped or queued over {days} days ago",
         headcount(ids.len())
     );
-    output::note(match (confirmed, &pending) {
-        (true, None) => format!("Erased {whom}."),
-        (true, Some(_)) => format!("Removed {whom}, but erasure is not finished."),
-        (false, _) => format!("Nothing was erased. With --yes, this would erase {whom}."),
+    output::note(match wipe {
+        Some(Ok(())) => format!("Erased {whom}."),
+        Some(Err(_)) => format!("Removed {whom}, but erasure is not finished."),
+        None => format!("Nothing was erased. With --yes, this would erase {whom}."),
     });
-    pending.map_or(Ok(Exit::Done), |pending| Err(pending.into()))
+    wipe.transpose()?;
+    Ok(Exit::Done)
 }
 
 /// A rig file that merely lies in the working folder does not overrule the configured one.
@@ -92,10 +173,15 @@ fn retention_days(globals: &Globals) -> Result<u32> {
     )
 }
 
+#[derive(Serialize)]
+struct Clock {
+    confirmed: Timestamp,
+}
+
 pub fn confirm_clock(globals: &Globals) -> Result<Exit> {
-    let time = globals.gallery_unchecked()?.confirm_clock()?;
+    let time = office::confirm_clock(&mut globals.gallery_unchecked()?)?;
     globals.report(
-        &json!({"confirmed": time}),
+        &Clock { confirmed: time },
         format_args!("The audit trail now takes {time:.0} as the true time."),
     )?;
     Ok(Exit::Done)

@@ -2,12 +2,11 @@
 
 use anyhow::{Result, ensure};
 use rand::seq::IndexedRandom;
-use serde_json::json;
+use serde::Serialize;
 
 use super::common::name_damaged;
-use crate::cli::commands::identify::open_index;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{Change, Cursor, GalleryError};
+use office::duplicates;
 use vision::matching::Decision;
 
 /// Measure the false match rate on this gallery, by searching for its people as if they were strangers
@@ -22,41 +21,41 @@ pub struct Args {
     sample: u32,
 }
 
+#[derive(Serialize)]
+struct Measured {
+    people: usize,
+    tried: u32,
+    matched: u32,
+    rate: f64,
+    stated_rate: f32,
+    holds: bool,
+}
+
 pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
     let matcher = globals.matcher(&globals.rig()?)?;
-    let index = open_index(&matcher, &mut gallery)?;
-    let mut newest = Vec::new();
-    gallery.changes_since(Cursor::default(), |change| {
-        if let Change::Enrolled { id, codes } = change {
-            newest.extend(
-                codes
-                    .iter()
-                    .map(|code| code.enrollment)
-                    .max()
-                    .map(|number| (id, number)),
-            );
-        }
-    })?;
+    let index = super::open_index(gallery.address().clone(), &matcher)?;
+    let (index, (everyone, _)) = (&mut *index.lock(), duplicates::enrolled(&mut gallery)?);
     ensure!(
-        index.len() > 1,
+        index.enrolled() > 1,
         "the gallery needs at least two people for this"
     );
 
-    let sample: Vec<_> = newest
+    let sample: Vec<_> = everyone
         .sample(&mut rand::rng(), args.sample as usize)
         .collect();
     let (mut tried, mut matched) = (0, 0);
-    for (id, number) in output::progress("Searching", sample.len()).wrap_iter(sample.into_iter()) {
-        let probe = match index.probe(&mut gallery, id, *number) {
-            Err(GalleryError::DamagedRecord { .. }) => None,
+    for id in output::progress("Searching", sample.len()).wrap_iter(sample.into_iter()) {
+        let newest = duplicates::standing_captures(&mut gallery, id).map(|mut all| all.pop());
+        let probe = match newest
+            .and_then(|newest| newest.map(|one| index.probe_of_kept(id, &one)).transpose())
+        {
+            Err(error) if error.damaged_person().is_some() => None,
             probe => probe?,
         };
         if let Some(probe) = probe {
             tried += 1;
-            matched += u32::from(
-                index.search(&mut gallery, &probe, Some(id), 1.0)?.decision != Decision::Unknown,
-            );
+            matched += u32::from(index.identify(&probe, Some(id))?.decision != Decision::Unknown);
         }
     }
     name_damaged(&index.damaged());
@@ -73,9 +72,9 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
         }
         false => "That is within it, allowing for chance.",
     };
-    let people = index.len();
+    let people = index.enrolled();
     globals.report(
-        &json!({"people": people, "tried": tried, "matched": matched, "rate": rate, "stated_rate": matcher.false_match_rate, "holds": !is_over}),
+        &Measured { people, tried, matched, rate, stated_rate: matcher.false_match_rate, holds: !is_over },
         format_args!(
             "Among {people} people, {matched} of {tried} were matched to someone else: {:.2}%. The rig allows {:.2}%.\n{advice}",
             100.0 * rate,

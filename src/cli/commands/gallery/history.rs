@@ -3,23 +3,55 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use serde_json::json;
+use jiff::civil::Date;
+use serde::Serialize;
 
 use super::common::{local_time, name_damaged};
 use crate::cli::{Exit, Globals};
-use crate::enrollment;
-use crate::gallery::{Enrollment, GalleryError, Name, PersonId, Reason, Standing};
+use office::amend;
+use office::error::NotFound;
+use office::people::{self, HistoryEntry};
+use store::{Name, PersonId, Reason, Standing};
+
+/// What every line of these commands starts with.
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a PersonId,
+    #[serde(flatten)]
+    about: About<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum About<'a> {
+    Enrollment(&'a HistoryEntry),
+    Withdrawal {
+        withdrawn: u32,
+    },
+    Name {
+        name: &'a Name,
+    },
+    Card {
+        card_expires: Date,
+    },
+    Export {
+        folder: &'a str,
+        files: &'a [String],
+    },
+}
 
 pub fn list(id: &PersonId, globals: &Globals) -> Result<Exit> {
-    let mut history = globals.existing_gallery()?.history(id)?;
+    let mut history = people::history(&mut globals.existing_gallery()?, id)?;
     // A capture that was stopped is evidence in a case, and no enrollment.
-    history.retain(|one| matches!(one.standing, Standing::Stands | Standing::Withdrawn));
+    history.retain(|one| matches!(one.state, Standing::Stands | Standing::Withdrawn));
     if history.is_empty() {
-        bail!(GalleryError::NotEnrolled(id.clone()));
+        bail!(NotFound::NotEnrolled(id.clone()));
     }
     for enrollment in &history {
-        let mut line = json!(enrollment);
-        line["id"] = json!(id);
+        let line = Line {
+            id,
+            about: About::Enrollment(enrollment),
+        };
         globals.report(&line, describe(enrollment))?;
     }
     if history.iter().any(|one| one.details.is_none()) {
@@ -29,13 +61,13 @@ pub fn list(id: &PersonId, globals: &Globals) -> Result<Exit> {
 }
 
 pub fn describe(
-    Enrollment {
+    HistoryEntry {
         number,
-        standing,
+        state,
         details,
-    }: &Enrollment,
+    }: &HistoryEntry,
 ) -> String {
-    let standing = standing.to_string();
+    let standing = state.to_string();
     let Some(details) = details else {
         return format!("{number:<3}{standing:10} (damaged)");
     };
@@ -77,28 +109,59 @@ pub fn withdraw(
     reason: &Reason,
     globals: &Globals,
 ) -> Result<Exit> {
-    let number = globals.existing_gallery()?.withdraw(id, number, reason)?;
+    let number = amend::withdraw(&mut globals.existing_gallery()?, id, number, reason)?;
     globals.report(
-        &json!({"id": id, "withdrawn": number}),
+        &Line {
+            id,
+            about: About::Withdrawal { withdrawn: number },
+        },
         format_args!("Withdrew enrollment {number} of {id}. It is kept, and no longer matched."),
     )?;
     Ok(Exit::Done)
 }
 
-pub fn edit(id: &PersonId, name: &Name, globals: &Globals) -> Result<Exit> {
-    globals.existing_gallery()?.rename(id, name)?;
-    globals.report(
-        &json!({"id": id, "name": name}),
-        format_args!("{id} is now named {name}."),
-    )?;
+pub fn edit(
+    id: &PersonId,
+    name: Option<&Name>,
+    card_expires: Option<Date>,
+    globals: &Globals,
+) -> Result<Exit> {
+    let mut gallery = globals.existing_gallery()?;
+    if let Some(card_expires) = card_expires {
+        amend::set_card_expiry(&mut gallery, id, card_expires)?;
+        let line = Line {
+            id,
+            about: About::Card { card_expires },
+        };
+        globals.report(
+            &line,
+            format_args!("The card of {id} expires on {card_expires}."),
+        )?;
+    }
+    if let Some(name) = name {
+        amend::rename(&mut gallery, id, name)?;
+        globals.report(
+            &Line {
+                id,
+                about: About::Name { name },
+            },
+            format_args!("{id} is now named {name}."),
+        )?;
+    }
     Ok(Exit::Done)
 }
 
 pub fn export(id: &PersonId, folder: &Path, globals: &Globals) -> Result<Exit> {
-    let files = enrollment::export(&mut globals.existing_gallery()?, id, folder)?;
+    let files = office::export::export(&mut globals.existing_gallery()?, id, folder)?;
     let folder = folder.display().to_string();
     globals.report(
-        &json!({"id": id, "folder": folder, "files": files}),
+        &Line {
+            id,
+            about: About::Export {
+                folder: &folder,
+                files: &files,
+            },
+        },
         format_args!(
             "Wrote {} files to {folder}, unencrypted. Start with record.json.",
             files.len()

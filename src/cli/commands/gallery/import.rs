@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
+use store::PersonId;
 
+use super::open_index;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery_index::SharedIndex;
 use crate::import::{ImportStep, Imported};
 
 /// Enroll old photos, from a folder or from a CSV file that lists them
@@ -39,8 +40,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
         return Ok(Exit::Refused);
     }
     let setup = globals.setup()?;
-    let index = SharedIndex::new(globals.gallery_address()?, &setup.matcher);
-    output::while_rebuilding(|| index.rebuilding(), || index.refresh())?;
+    let index = open_index(globals.gallery_address()?, &setup.matcher)?;
     let bar = output::progress("Importing", 0);
     let tally = crate::import::import(&args.source, &setup, &index, args.cropped, |step| {
         bar.set_length(step.total as u64);
@@ -58,11 +58,21 @@ pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
     })
 }
 
+#[derive(Serialize)]
+struct Line<'a> {
+    image: String,
+    id: Option<&'a PersonId>,
+    line: Option<u64>,
+    outcome: &'static str,
+    reason: Option<&'a str>,
+    notes: Vec<String>,
+}
+
 /// JSON has a line for each photo, and text for each refusal.
 fn report(step: &ImportStep, globals: &Globals) -> Result<()> {
     let image = step.path.display().to_string();
     let (outcome, reason, notes) = match &step.outcome {
-        Imported::Refused(why) if !globals.json => {
+        Imported::Refused(_, why) if !globals.json => {
             let line = step
                 .line
                 .map(|line| format!("line {line}, "))
@@ -73,11 +83,15 @@ fn report(step: &ImportStep, globals: &Globals) -> Result<()> {
         _ if !globals.json => return Ok(()),
         Imported::Enrolled(notes) => ("enrolled", None, &notes[..]),
         Imported::Skipped(why) => ("skipped", Some(*why), &[][..]),
-        Imported::Refused(why) => ("refused", Some(why.as_str()), &[][..]),
+        Imported::Refused(_, why) => ("refused", Some(why.as_str()), &[][..]),
     };
     let notes: Vec<String> = notes.iter().map(ToString::to_string).collect();
-    output::json(&json!({
-        "image": image, "id": step.id, "line": step.line,
-        "outcome": outcome, "reason": reason, "notes": notes,
-    }))
+    output::json(&Line {
+        image,
+        id: step.id.as_ref(),
+        line: step.line,
+        outcome,
+        reason,
+        notes,
+    })
 }

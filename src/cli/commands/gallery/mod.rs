@@ -7,20 +7,21 @@ mod erase;
 mod false_matches;
 mod history;
 mod import;
-mod office;
 mod open;
 mod people;
 mod portrait;
+mod settings;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jiff::civil::Date;
 
 use crate::cli::{Exit, Globals};
-use crate::gallery::{Name, PersonId, Reason};
 pub use common::{Days, local_time, name_damaged, name_unsearched};
 pub use history::describe as describe_enrollment;
-pub use open::patiently;
+pub use open::{open_index, record_looks, with_retries};
+use store::{Name, PersonId, Reason};
 
 /// List, export, erase, back up and audit the enrolled people
 #[derive(clap::Args)]
@@ -69,14 +70,34 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         reason: Reason,
     },
-    /// Mend a person's name
-    #[command(after_help = "Example:\n  ninelight gallery edit D123 --name \"Zoë Ng\"")]
+    /// Correct a person's name, or record when their card expires
+    #[command(
+        after_help = "Examples:\n  ninelight gallery edit D123 --name \"Zoë Ng\"\n  \
+        ninelight gallery edit D123 --card-expires 2034-05-31"
+    )]
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
     Edit {
         /// The person's id
         id: PersonId,
         /// The right name
-        #[arg(long, value_name = "TEXT")]
-        name: Name,
+        #[arg(long, value_name = "TEXT", group = "change")]
+        name: Option<Name>,
+        /// The card's last day; `purge` keeps the person until two years after it
+        #[arg(long, value_name = "DATE", value_parser = common::date, group = "change")]
+        card_expires: Option<Date>,
+    },
+    /// Place or release a legal hold, under which no one is erased or purged
+    #[command(after_help = "Example:\n  ninelight gallery hold D123 --reason \"Subpoena 26-114\"")]
+    #[command(group = clap::ArgGroup::new("change").required(true))]
+    Hold {
+        /// The person's id
+        id: PersonId,
+        /// Why; it goes on record
+        #[arg(long, value_name = "TEXT", group = "change")]
+        reason: Option<Reason>,
+        /// End the hold
+        #[arg(long, group = "change")]
+        release: bool,
     },
     /// Write all that is held on one person, unencrypted
     #[command(after_help = "Example:\n  ninelight gallery export D123 --out D123")]
@@ -99,6 +120,9 @@ enum Action {
         /// Confirm it; there is no undoing
         #[arg(long)]
         yes: bool,
+        /// Erase someone who is in an open case or a fraud ruling; other applicants' cases lapse
+        #[arg(long)]
+        even_if_evidence: bool,
     },
     /// Erase everyone whose retention period has ended
     #[command(after_help = "Example:\n  ninelight gallery purge --older-than 1825 --yes")]
@@ -119,7 +143,7 @@ enum Action {
         /// The file to create
         file: PathBuf,
     },
-    /// Check a backup, bring its people into the gallery, and mend damaged records from it
+    /// Check a backup, bring its people into the gallery, and repair damaged records from it
     #[command(after_help = "Example:\n  ninelight gallery restore monday.backup --gallery new.db")]
     Restore {
         /// A file made by `gallery backup`
@@ -132,8 +156,8 @@ enum Action {
     /// Change the key, such as after a leak
     #[command(after_help = "Example:\n  ninelight gallery rekey")]
     Rekey,
-    Supervisors(office::Supervisors),
-    Consent(office::Wordings),
+    Supervisors(settings::Supervisors),
+    Consent(settings::Wordings),
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -142,24 +166,33 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::Show { id } => people::show(id, globals),
         Action::Portrait(args) => portrait::run(&args, globals),
         Action::Import(args) => import::run(&args, globals),
-        Action::Erase { id, yes } => erase::one(&id, yes, globals),
+        Action::Erase {
+            id,
+            yes,
+            even_if_evidence,
+        } => erase::one(&id, yes, even_if_evidence, globals),
+        Action::Hold { id, reason, .. } => erase::hold(&id, reason.as_ref(), globals),
         Action::Purge { older_than, yes } => erase::expired(older_than, yes, globals),
         Action::Backup { file } => backup::backup(&file, globals),
         Action::Restore { file, salvage } => backup::restore(&file, salvage, globals),
         Action::Audit(args) => audit::run(args, globals),
-        Action::Create => office::create(globals),
+        Action::Create => settings::create(globals),
         Action::History { id } => history::list(&id, globals),
         Action::Withdraw {
             id,
             enrollment,
             reason,
         } => history::withdraw(&id, enrollment, &reason, globals),
-        Action::Edit { id, name } => history::edit(&id, &name, globals),
+        Action::Edit {
+            id,
+            name,
+            card_expires,
+        } => history::edit(&id, name.as_ref(), card_expires, globals),
         Action::Export { id, out } => history::export(&id, &out, globals),
         Action::Duplicates => super::review::find_duplicates(globals),
         Action::FalseMatches(args) => false_matches::run(&args, globals),
         Action::ConfirmClock => erase::confirm_clock(globals),
-        Action::Rekey => office::rekey(globals),
+        Action::Rekey => settings::rekey(globals),
         Action::Supervisors(args) => args.run(globals),
         Action::Consent(args) => args.run(globals),
     }

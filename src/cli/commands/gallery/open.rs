@@ -6,8 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use anyhow::Result;
 
 use crate::cli::{Globals, output};
-use crate::enrollment::Patience;
-use crate::gallery::{Address, Gallery, GalleryError};
+use office::cautions::{self, Caution};
+use office::looks::{self, Look};
+use office::{RetryPolicy, SharedIndex};
+use store::{Address, Gallery};
+use vision::matching::Matcher;
 
 impl Globals {
     /// A handle that has touched nothing, and warned of nothing.
@@ -31,10 +34,10 @@ impl Globals {
         Ok(address)
     }
 
-    /// Whether the gallery is for practice, or will be. While its server is away, `--sim` tells.
+    /// Whether the gallery is for practice, or will be. While its server is unreachable, `--sim` tells.
     pub fn is_practice(&self) -> Result<bool> {
         match self.gallery_unchecked()?.is_practice() {
-            Err(error) if error.is_away() => Ok(self.sim),
+            Err(error) if error.is_transient() => Ok(self.sim),
             answer => Ok(answer?),
         }
     }
@@ -54,20 +57,38 @@ impl Globals {
     }
 
     pub fn warn_of_cautions(&self, gallery: &mut Gallery) -> Result<()> {
-        for caution in gallery.cautions()? {
+        for caution in cautions::all(gallery)? {
             output::note(format_args!("warning: {caution}"));
         }
         Ok(())
     }
 }
 
-/// Waits a few seconds for a server that is away, and says so once.
-pub fn patiently<T>(attempt: impl FnMut() -> Result<T, GalleryError>) -> Result<T> {
+/// Waits a few seconds for a server that cannot be reached, and says so once.
+pub fn with_retries<T>(attempt: impl FnMut() -> office::Result<T>) -> Result<T> {
     let mut has_said = false;
-    Ok(Patience::BeforeCapture.wait(attempt, |_| {
+    Ok(RetryPolicy::BeforeCapture.run(attempt, |_| {
         if !std::mem::replace(&mut has_said, true) {
-            output::note("The gallery is away; waiting a few seconds for it.");
+            output::note("Cannot reach the gallery server; waiting a few seconds for it.");
         }
         ControlFlow::Continue(())
     })?)
+}
+
+/// Says so if the gallery cannot take the entries.
+pub fn record_looks(gallery: &mut Gallery, looks: &[Look]) -> Result<()> {
+    if !with_retries(|| looks::record(gallery, looks))? {
+        output::note(format_args!("warning: {}", Caution::LooksUnrecorded));
+    }
+    Ok(())
+}
+
+/// Loads everyone's codes, with progress if their templates must be rebuilt.
+pub fn open_index(address: Address, matcher: &Matcher) -> Result<SharedIndex> {
+    let index = SharedIndex::new(address, matcher);
+    output::while_rebuilding(
+        || index.rebuilding.get(),
+        || with_retries(|| index.refresh()),
+    )?;
+    Ok(index)
 }

@@ -6,13 +6,17 @@ use unicode_width::UnicodeWidthStr;
 
 use super::common::name_damaged;
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::{GalleryError, Listing, Name, Person, PersonId, Query};
+use office::Query;
+use office::directory::{self, Listing};
+use office::error::NotFound;
+use office::people::{self, Person, Status};
+use store::{Lighting, Name, PersonId};
 
 pub fn list(words: &str, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.open_gallery()?;
-    let Listing { people, damaged } = gallery.search(&Query::new(words))?;
+    let Listing { people, damaged } = directory::search(&mut gallery, &Query::new(words))?;
     name_damaged(&damaged);
-    if people.is_empty() && gallery.count()? == 0 {
+    if people.is_empty() && people::count(&mut gallery)? == 0 {
         output::note(format_args!("No one is enrolled in {}.", gallery.address()));
         return Ok(Exit::Done);
     }
@@ -32,13 +36,25 @@ pub fn list(words: &str, globals: &Globals) -> Result<Exit> {
 }
 
 pub fn show(id: PersonId, globals: &Globals) -> Result<Exit> {
-    let person = globals.existing_gallery()?.person(&id)?;
-    let person = person.ok_or(GalleryError::NotEnrolled(id))?;
-    globals.report(&person, card(&person))?;
+    let status = people::status(&mut globals.existing_gallery()?, &id)?;
+    let mut status = status.ok_or(NotFound::NotEnrolled(id))?;
+    status.person.details.liveness.get_or_insert_default();
+    globals.report(&status, card(&status))?;
     Ok(Exit::Done)
 }
 
-fn card(Person { id, details }: &Person) -> String {
+fn card(
+    Status {
+        person: Person { id, details },
+        outcome,
+        terms,
+    }: &Status,
+) -> String {
+    let lights = terms.lighting.map(|lighting| match lighting {
+        Lighting::Flashes => "may flash",
+        Lighting::Gentle => "slow changes only",
+        Lighting::Steady => "one steady light only",
+    });
     let when = details.enrolled.to_zoned_datetime(TimeZone::system());
     let when = when.strftime("%Y-%m-%d %H:%M %Z");
     let either = |yes, word: &str| Some(if yes { word } else { "none" }.to_owned());
@@ -51,6 +67,18 @@ fn card(Person { id, details }: &Person) -> String {
         ("id", Some(id.to_string())),
         ("name", details.name.as_ref().map(ToString::to_string)),
         ("enrolled", Some(when.to_string())),
+        ("outcome", Some(outcome.to_string())),
+        (
+            "card expires",
+            terms.card_expires.map(|day| day.to_string()),
+        ),
+        (
+            "legal hold",
+            terms
+                .legal_hold
+                .as_ref()
+                .map(|by| format!("by {}: {}", by.account, by.reason)),
+        ),
         ("booth", Some(details.booth.clone())),
         ("consent", either(details.consent, given)),
         (
@@ -64,6 +92,11 @@ fn card(Person { id, details }: &Person) -> String {
             }),
         ),
         ("capture", Some(details.capture.to_string())),
+        (
+            "liveness",
+            details.liveness.map(|liveness| liveness.to_string()),
+        ),
+        ("lights", lights.map(Into::into)),
         ("pictures", Some(details.pictures.to_string())),
         ("portrait", either(details.portrait, "kept")),
         ("calibration", details.calibration.clone()),

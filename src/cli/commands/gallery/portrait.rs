@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use office::portrait::Exported;
+use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
-use crate::gallery::PersonId;
 use crate::models;
+use store::PersonId;
 use vision::portrait::{self, Check, Size};
 
 /// Export a person's 35x45 mm portrait, and say which checks it fails
@@ -29,11 +30,20 @@ pub struct Args {
     size: Option<Size>,
 }
 
+#[derive(Serialize)]
+struct Line<'a, C> {
+    id: &'a PersonId,
+    file: &'a str,
+    #[serde(flatten)]
+    exported: &'a Exported,
+    checks: C,
+}
+
 pub fn run(Args { id, out, size }: &Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
     // An export never waits for a download: it uses the detector if that is at hand.
     let matcher = models::practice_matcher(&globals.rig()?.recognition)?;
-    let exported = crate::portrait_export::export(&mut gallery, id, out, *size)?;
+    let exported = office::portrait::export(&mut gallery, id, None, out, *size)?;
     let assessment = portrait::assess(&exported.stored, matcher.finder());
 
     // The export's own warning covers the eye distance.
@@ -52,9 +62,12 @@ pub fn run(Args { id, out, size }: &Args, globals: &Globals) -> Result<Exit> {
         output::note(format_args!("warning: {warning}"));
     }
     let (file, width, height) = (out.display().to_string(), exported.width, exported.height);
-    let mut fields = json!(exported);
-    (fields["id"], fields["file"]) = (json!(id), json!(file));
-    fields["checks"] = json!(assessment.checks);
+    let fields = Line {
+        id,
+        file: &file,
+        exported: &exported,
+        checks: &assessment.checks,
+    };
     globals.report(
         &fields,
         format_args!("Wrote {file}, {width}x{height} px at {} dpi.", exported.dpi),

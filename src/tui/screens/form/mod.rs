@@ -7,9 +7,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use super::screen::{Prefill, Route, Screen};
+use super::visit::Sitting;
 use crate::booth::{Event, GalleryCommand, OfficeCommand};
-use crate::enrollment::{Applicant, Visit};
-use crate::gallery::{Consent, Name, Outcome, Person, PersonId, TextError, Wording};
 use crate::tui::keyboard::Guard;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
@@ -17,6 +16,10 @@ use crate::tui::widgets::ask::Field;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::{CAUTION, Keys};
 use crate::tui::words::sentence;
+use office::Applicant;
+use office::Outcome;
+use office::people::Person;
+use store::{Consent, Name, PersonId, TextError, Wording};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Asking {
@@ -177,7 +180,7 @@ impl FormScreen {
             }
             (Asking::Consent, 'n') => {
                 state.note(CAUTION, "No consent: nothing was taken or kept");
-                state.send(OfficeCommand::Record(Visit::without_consent()));
+                state.send(OfficeCommand::Record(Sitting::without_consent()));
                 return self.leave(OfficeCommand::Finish(Outcome::NoConsent), state);
             }
             (Asking::Flashing, 'y' | 'n') => {
@@ -205,9 +208,10 @@ impl FormScreen {
             name: self.typed_name().ok()?,
             replace: self.replace,
             consent: Some(Consent::to(&self.wordings[self.language], self.by_guardian)),
+            lighting: None,
             enrolled: None,
         };
-        let visit = Visit::begin(applicant, self.no_flash, may_record);
+        let visit = Sitting::begin(applicant, self.no_flash, may_record);
         Some(Route::Visit(Box::new(visit)))
     }
 

@@ -10,13 +10,14 @@ use ratatui::layout::Rect;
 use super::job::JobPanel;
 use super::screen::{Route, Screen};
 use crate::booth::{Event, GalleryCommand, Job, NameSearch, OnFile};
-use crate::gallery::{Person, PersonId};
 use crate::tui::keyboard::from_first_character;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::Field;
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::theme::Keys;
+use office::people::Person;
+use store::PersonId;
 
 /// Only so many people around the chosen row are fetched, however large the gallery is. More are
 /// fetched when the chosen row comes within a quarter of that from either end.
@@ -91,7 +92,11 @@ impl GalleryScreen {
             self.shown = chosen.map(|person| {
                 state.send(GalleryCommand::LookUp(person.id.clone()));
                 let portrait = None;
-                Box::new(OnFile { person, portrait })
+                Box::new(OnFile {
+                    person,
+                    lighting: None,
+                    portrait,
+                })
             });
         }
     }

@@ -1,9 +1,9 @@
 //! What the gallery screen asks before each job.
 
 use crate::booth::Job;
-use crate::gallery::Person;
 use crate::tui::screens::job::{JobPanel, typed_path};
 use crate::tui::words::name_in;
+use office::people::Person;
 
 pub fn erase(person: &Person) -> Box<JobPanel> {
     let (id, name) = (person.id.clone(), name_in(&person.details));
@@ -22,7 +22,7 @@ pub fn rename(person: &Person) -> Box<JobPanel> {
     let question = format!("What is the right name for {id}? The change goes in the audit trail.");
     let name = person.details.name.as_ref().map(ToString::to_string);
     JobPanel::ask(
-        "Mend the name",
+        "Correct the name",
         question,
         name.unwrap_or_default(),
         move |name| Ok(Job::Rename(id.clone(), name.parse()?)),

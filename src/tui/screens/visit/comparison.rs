@@ -5,31 +5,39 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Wrap};
 
+use super::Sitting;
 use crate::booth::CaseFace;
-use crate::enrollment::Visit;
-use crate::gallery::{CaseNumber, PersonId};
 use crate::tui::widgets::painter::Painter;
 use crate::tui::widgets::record::{Captioned, draw_pair};
 use crate::tui::widgets::theme::{CAUTION, Keys, badge};
 use crate::tui::words::{date, name_in};
+use store::{Case, CaseKind, CaseNumber, PersonId};
 
 pub struct SideBySide {
     pub other: PersonId,
     pub case: CaseNumber,
     score: f32,
     is_renewal: bool,
+    /// An earlier ruling on this face.
+    ruling: Option<CaseNumber>,
     on_file: Option<CaseFace>,
 }
 
 impl SideBySide {
-    pub fn new(other: PersonId, score: f32, case: CaseNumber, is_renewal: bool) -> Box<Self> {
+    pub fn new(case: &Case, ruling: Option<CaseNumber>) -> Box<Self> {
         Box::new(Self {
-            other,
-            case,
-            score,
-            is_renewal,
+            other: case.other.clone(),
+            case: case.number,
+            score: case.score,
+            is_renewal: case.kind == CaseKind::Renewal,
+            ruling,
             on_file: None,
         })
+    }
+
+    /// Only with both faces on screen, and never against a ruling.
+    pub fn may_override(&self) -> bool {
+        self.on_file.is_some() && self.ruling.is_none()
     }
 
     pub fn fetched(&mut self, case: CaseNumber, [_, on_file]: [CaseFace; 2]) {
@@ -39,15 +47,15 @@ impl SideBySide {
     }
 
     pub fn keys(&self) -> Keys {
-        let overriding = match self.is_renewal {
-            true => "same person: renew",
-            false => "different people: save",
+        let overriding = if self.is_renewal {
+            "vouch: same person"
+        } else {
+            "vouch: different people"
         };
-        vec![
-            ("Enter", "refer, and serve the next"),
-            ("o", overriding),
-            ("r", "retake"),
-        ]
+        let mut keys = vec![("Enter", "refer, and serve the next")];
+        keys.extend(self.may_override().then_some(("o", overriding)));
+        keys.push(("r", "retake"));
+        keys
     }
 
     pub fn question(&self) -> &'static str {
@@ -57,7 +65,7 @@ impl SideBySide {
         }
     }
 
-    pub fn draw(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, visit: &Visit) {
+    pub fn draw(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, sitting: &Sitting) {
         let [top, pair] = area.layout(&Layout::vertical([
             Constraint::Length(2),
             Constraint::Fill(1),
@@ -90,13 +98,13 @@ impl SideBySide {
                 .and_then(|face| face.portrait.as_ref()),
         };
         let now = Captioned {
-            title: format!("Now: {}", visit.applicant.id),
-            name: match &visit.applicant.name {
+            title: format!("Now: {}", sitting.visit.applicant.id),
+            name: match &sitting.visit.applicant.name {
                 Some(name) => name.as_str(),
                 None if self.is_renewal => on_file.name,
                 None => "(no name)",
             },
-            portrait: visit.capture().map(|capture| &capture.portrait),
+            portrait: sitting.capture().map(|capture| &capture.portrait),
         };
         draw_pair(frame, pair, painter, [now, on_file]);
     }

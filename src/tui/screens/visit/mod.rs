@@ -3,6 +3,7 @@
 mod checks;
 mod comparison;
 mod countdown;
+mod sitting;
 mod thumbnails;
 mod view;
 
@@ -13,7 +14,6 @@ use ratatui::layout::Rect;
 use super::screen::{Route, Screen};
 use crate::booth::{DomeCommand, Event, GalleryCommand, Mode, OfficeCommand};
 use crate::capture::{Halt, Progress, Step, Tile};
-use crate::enrollment::{Verdict, Visit};
 use crate::rig::Channel;
 use crate::tui::keyboard::Guard;
 use crate::tui::state::BoothState;
@@ -23,6 +23,8 @@ use crate::tui::widgets::theme::{CAUTION, GOOD, Keys};
 use crate::tui::words::sentence;
 use comparison::SideBySide;
 use countdown::Countdown;
+use office::enroll::Verdict;
+pub use sitting::Sitting;
 
 enum Phase {
     /// With a countdown while it is armed to start by itself.
@@ -43,7 +45,7 @@ enum Dialog {
 }
 
 pub struct VisitScreen {
-    visit: Visit,
+    sitting: Sitting,
     phase: Phase,
     dialog: Option<Dialog>,
     tiles: Vec<Tile>,
@@ -54,10 +56,10 @@ pub struct VisitScreen {
 }
 
 impl VisitScreen {
-    pub fn new(visit: Visit, state: &mut BoothState) -> Self {
-        state.send(GalleryCommand::Screen(visit.applicant.clone()));
+    pub fn new(sitting: Sitting, state: &mut BoothState) -> Self {
+        state.send(GalleryCommand::Screen(sitting.visit.applicant.clone()));
         Self {
-            visit,
+            sitting,
             // The last answer arms it.
             phase: Phase::Seating(Some(Countdown::default())),
             dialog: None,
@@ -68,7 +70,7 @@ impl VisitScreen {
     }
 
     fn seat(&mut self, state: &mut BoothState) {
-        self.visit.start_over();
+        self.sitting.start_over();
         self.phase = Phase::Seating(Some(Countdown::default()));
         state.watch(Mode::Track, true);
     }
@@ -77,24 +79,24 @@ impl VisitScreen {
         (self.phase, self.tiles) = (Phase::Capturing(Step::Exposure), Vec::new());
         self.remark.clear();
         state.send(DomeCommand::Capture {
-            lights: match self.visit.no_flash {
+            lights: match self.sitting.no_flash {
                 true => crate::capture::LightChoice::Steady,
                 false => crate::capture::LightChoice::Sweep,
             },
-            insist: self.visit.is_overridden(),
-            record: self.visit.may_record,
+            insist: self.sitting.visit.is_overridden(),
+            record: self.sitting.may_record,
         });
     }
 
     fn retake(&mut self, step: Step, state: &mut BoothState) {
-        if !self.visit.no_flash {
+        if !self.sitting.no_flash {
             (self.phase, self.remark) = (Phase::Capturing(step), String::new());
             state.send(DomeCommand::Retake(step));
         }
     }
 
     fn save(&mut self, state: &mut BoothState) {
-        if let Some(request) = self.visit.request() {
+        if let Some(request) = self.sitting.submission() {
             state.send(GalleryCommand::Save(Box::new(request)));
             (self.phase, self.remark) = (Phase::Saving { is_waiting: false }, String::new());
         }
@@ -103,7 +105,7 @@ impl VisitScreen {
     /// To the review if there is still a whole capture, or else to the start.
     fn fall_back(&mut self, why: impl ToString) {
         self.remark = sentence(why);
-        (self.phase, self.tiles) = match self.visit.capture() {
+        (self.phase, self.tiles) = match self.sitting.capture() {
             Some(capture) => (Phase::Review, capture.tiles.clone()),
             None => (Phase::Seating(None), Vec::new()),
         };
@@ -129,7 +131,14 @@ impl VisitScreen {
         let overridden = match ask.press(key) {
             Reply::Cancelled => return None,
             Reply::Pending => None,
-            Reply::Text(reason) => Some(self.visit.override_with(reason, compared)),
+            Reply::Text(reason) => {
+                let compared = Vec::from_iter(compared.cloned());
+                Some(
+                    reason
+                        .parse()
+                        .and_then(|reason| self.sitting.visit.override_with(reason, compared)),
+                )
+            }
         };
         match (overridden, &self.phase) {
             (Some(Ok(())), Phase::Seating(_)) => self.capture(state),
@@ -145,56 +154,63 @@ impl VisitScreen {
     }
 
     fn give_up(&mut self, state: &mut BoothState) -> Route {
-        let id = &self.visit.applicant.id;
+        let id = &self.sitting.visit.applicant.id;
         let outcome = match &self.phase {
-            Phase::Saving { .. } => {
-                format!("Gave up saving {id}: look for it when the gallery is back")
+            Phase::Saving { .. } if !self.sitting.discard.call_off() => {
+                format!("Too late to discard {id}: look for it in the gallery")
             }
             Phase::Comparing(comparison) => format!("Referred {id}, as case {}", comparison.case),
             _ => format!("{id} cancelled: nothing saved"),
         };
         state.note(CAUTION, outcome);
         state.send(GalleryCommand::Abandon);
-        state.send(OfficeCommand::Record(self.visit.tally(false)));
-        state.send(OfficeCommand::Finish(self.visit.outcome()));
+        state.send(OfficeCommand::Record(self.sitting.tally()));
+        state.send(OfficeCommand::Finish(self.sitting.visit.outcome()));
         Route::Home
     }
 
     fn decided(&mut self, verdict: Verdict, state: &mut BoothState) -> Option<Route> {
-        self.visit.decided(&verdict);
-        let id = self.visit.applicant.id.clone();
-        let (other, score, case) = match verdict {
-            Verdict::Saved {
-                replaced, cases, ..
-            } => {
-                let done = if replaced { "Renewed" } else { "Enrolled" };
-                let how = if self.visit.is_overridden() {
+        self.sitting.visit.decided(&verdict);
+        let id = self.sitting.visit.applicant.id.clone();
+        let (case, ruling) = match verdict {
+            Verdict::Kept {
+                stopped_by: Some(case),
+                ruling,
+                ..
+            } => (case, ruling),
+            Verdict::Kept { answer, .. } => {
+                let how = if self.sitting.visit.is_overridden() {
                     ", by override"
                 } else {
                     ""
                 };
-                let cases: String = cases.iter().map(|case| format!(", case {case}")).collect();
-                state.note(GOOD, format!("{done} {id}{how}{cases}"));
-                state.send(OfficeCommand::Record(self.visit.tally(true)));
+                let cases: String = answer
+                    .cases
+                    .iter()
+                    .map(|case| format!(", case {case}"))
+                    .collect();
+                let style = if answer.enrolled { GOOD } else { CAUTION };
+                state.note(
+                    style,
+                    format!("{} {id}{how}{cases}", sentence(answer.outcome)),
+                );
+                state.send(OfficeCommand::Record(self.sitting.tally()));
                 // The save has finished the ticket, if there was one. This only lets go of it.
                 state.send(OfficeCommand::PutBack);
                 return Some(Route::Home);
             }
-            Verdict::Duplicate { other, score, case } => (other, score, case),
-            Verdict::NotVerified { score, case } => (id.clone(), score, case),
             Verdict::IdTaken => {
                 self.phase = Phase::IdTaken;
                 return None;
             }
-            Verdict::Refused(finding) => {
-                self.fall_back(finding);
+            Verdict::FailedCheck(_) | Verdict::IdUnderReview(_) => {
+                self.fall_back(format!("not saved: {verdict}"));
                 return None;
             }
-            Verdict::NoConsent => return Some(self.give_up(state)),
+            Verdict::NoConsent | Verdict::Discarded => return Some(self.give_up(state)),
         };
-        state.send(GalleryCommand::OpenCase(case));
-        let is_renewal = other == id;
-        self.phase = Phase::Comparing(SideBySide::new(other, score, case, is_renewal));
+        state.send(GalleryCommand::OpenCase(case.number));
+        self.phase = Phase::Comparing(SideBySide::new(&case, ruling));
         None
     }
 }
@@ -212,12 +228,12 @@ impl Screen for VisitScreen {
                 return vec![("Enter", "start now"), ("Esc", "stop, lights off")];
             }
             (_, Phase::Seating(None)) => vec![("Enter", "start now"), ("a", "start when still")],
-            (_, Phase::Review) if self.visit.may_save() => {
+            (_, Phase::Review) if self.sitting.may_save() => {
                 vec![("Enter", "save"), ("r", "retake all")]
             }
             (_, Phase::Review) => vec![("Enter", "try again")],
         };
-        if matches!(self.phase, Phase::Review) && !self.visit.no_flash {
+        if matches!(self.phase, Phase::Review) && !self.sitting.no_flash {
             let other_view = if self.shows_checks {
                 "lights"
             } else {
@@ -225,8 +241,13 @@ impl Screen for VisitScreen {
             };
             keys.extend([("1-9", "one light"), ("p", "portrait"), ("Tab", other_view)]);
         }
-        keys.extend((self.visit.may_use_steady_light()).then_some(("l", "use the steady light")));
-        keys.extend(self.visit.may_override().then_some(("o", "override")));
+        keys.extend((self.sitting.may_use_steady_light()).then_some(("l", "use the steady light")));
+        keys.extend(
+            self.sitting
+                .visit
+                .may_offer_override()
+                .then_some(("o", "override")),
+        );
         keys.push(("Esc", "cancel"));
         keys
     }
@@ -274,7 +295,7 @@ impl Screen for VisitScreen {
             (Phase::Seating(_), Esc) | (Phase::Comparing(_), Enter | Esc) => {
                 return Some(self.give_up(state));
             }
-            (Phase::Review, Enter) if self.visit.may_save() => self.save(state),
+            (Phase::Review, Enter) if self.sitting.may_save() => self.save(state),
             (Phase::Review, Enter) | (Phase::Review | Phase::Comparing(_), Char('r')) => {
                 self.seat(state)
             }
@@ -287,16 +308,22 @@ impl Screen for VisitScreen {
                     self.retake(Step::Light(channel), state);
                 }
             }
-            (Phase::Seating(_) | Phase::Review, Char('l')) if self.visit.may_use_steady_light() => {
-                (self.visit.no_flash, self.remark) = (true, String::new());
+            (Phase::Seating(_) | Phase::Review, Char('l'))
+                if self.sitting.may_use_steady_light() =>
+            {
+                (self.sitting.no_flash, self.remark) = (true, String::new());
                 self.seat(state);
             }
-            (Phase::Seating(None) | Phase::Review, Char('o')) if self.visit.may_override() => {
+            (Phase::Seating(None) | Phase::Review, Char('o'))
+                if self.sitting.visit.may_offer_override() =>
+            {
                 self.ask_reason("Why should this be accepted in spite of the checks?");
             }
-            (Phase::Comparing(comparison), Char('o')) => self.ask_reason(comparison.question()),
+            (Phase::Comparing(comparison), Char('o')) if comparison.may_override() => {
+                self.ask_reason(comparison.question())
+            }
             (Phase::IdTaken, Char('y')) => {
-                self.visit.applicant.replace = true;
+                self.sitting.visit.applicant.replace = true;
                 self.save(state);
             }
             (Phase::Review | Phase::IdTaken | Phase::Saving { .. }, Esc) => {
@@ -343,18 +370,21 @@ impl Screen for VisitScreen {
             | (Phase::Seating(armed), Event::Devices(Err(_))) => *armed = None,
             (Phase::Capturing(step), Event::Progress(progress)) => match progress {
                 Progress::Taking(next) => *step = next,
-                Progress::Retaking(finding) => self.remark = sentence(finding),
+                Progress::Retaking(finding) => {
+                    self.sitting.visit.count_retake();
+                    self.remark = sentence(finding);
+                }
                 Progress::Taken(tile) => {
                     self.tiles.retain(|old| old.step != tile.step);
                     self.tiles.push(tile);
                 }
             },
             (Phase::Capturing(_), Event::Captured(Ok(capture))) => {
-                self.visit.captured(capture);
+                self.sitting.captured(capture);
                 self.fall_back("");
             }
             (Phase::Capturing(_), Event::Captured(Err(Halt::Refused(finding)))) => {
-                self.visit.halted(finding);
+                self.sitting.halted(finding);
                 self.seat(state);
                 self.fall_back(finding);
             }

@@ -15,7 +15,7 @@ use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel
 
 impl VisitScreen {
     fn lights(&self, rig: &Rig) -> Vec<Channel> {
-        let used = |&channel: &Channel| !self.visit.no_flash || channel == rig.frontal().channel;
+        let used = |&channel: &Channel| !self.sitting.no_flash || channel == rig.frontal().channel;
         rig.lights
             .iter()
             .map(|light| light.channel)
@@ -31,7 +31,7 @@ impl VisitScreen {
             Phase::Capturing(now) => now == step,
             _ => false,
         };
-        match self.visit.capture().map(|capture| capture.flaw_at(step)) {
+        match self.sitting.capture().map(|capture| capture.flaw_at(step)) {
             _ if is_on => (badge(ACCENT), '*', "lit"),
             Some(Some(flaw)) if flaw.refuses() => (BAD, '✗', flaw.name()),
             Some(Some(flaw)) => (CAUTION, '!', flaw.name()),

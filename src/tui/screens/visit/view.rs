@@ -40,7 +40,7 @@ impl VisitScreen {
             }
             Phase::Comparing(comparison) => {
                 let [pair, status] = split_off_rows(area, self.dialog.as_ref().map_or(0, |_| 6));
-                comparison.draw(frame, pair, painter, &self.visit);
+                comparison.draw(frame, pair, painter, &self.sitting);
                 status
             }
             _ => {
@@ -72,7 +72,7 @@ impl VisitScreen {
     }
 
     fn title(&self) -> String {
-        let applicant = &self.visit.applicant;
+        let applicant = &self.sitting.visit.applicant;
         let doing = if applicant.replace {
             "Renewing"
         } else {
@@ -85,7 +85,7 @@ impl VisitScreen {
     }
 
     fn draw_face(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, state: &BoothState) {
-        match (&self.phase, self.visit.capture()) {
+        match (&self.phase, self.sitting.capture()) {
             (Phase::Capturing(_), _) | (_, None) => live::draw(frame, area, painter, state, false),
             (_, Some(capture)) => {
                 let (block, picture) = (panel("Portrait"), Picture::new(&capture.portrait));
@@ -106,9 +106,10 @@ impl VisitScreen {
         let block = panel(&self.title());
         let inner = block.inner(area);
         frame.render_widget(block, area);
-        let judged = (self.visit.capture()).filter(|_| !matches!(self.phase, Phase::Capturing(_)));
+        let judged =
+            (self.sitting.capture()).filter(|_| !matches!(self.phase, Phase::Capturing(_)));
         match judged {
-            Some(capture) if self.shows_checks || self.visit.no_flash => {
+            Some(capture) if self.shows_checks || self.sitting.no_flash => {
                 checks::draw_table(frame, inner, capture);
             }
             _ if state.options.no_dome => {}
@@ -123,7 +124,7 @@ impl VisitScreen {
             _ => "Review".into(),
         };
         let mut block = panel(&title).padding(Padding::horizontal(1));
-        if self.visit.may_record {
+        if self.sitting.may_record {
             block = block.title_bottom(Line::styled(" ● recorded ", BAD).right_aligned());
         }
         let mut inner = block.inner(area);
@@ -137,7 +138,7 @@ impl VisitScreen {
     }
 
     fn status(&self, state: &BoothState) -> Vec<Line<'static>> {
-        let faults = match (&self.phase, &self.dialog, self.visit.capture()) {
+        let faults = match (&self.phase, &self.dialog, self.sitting.capture()) {
             (Phase::Review, None, Some(capture)) => checks::faults(capture),
             _ => Vec::new(),
         };
@@ -154,7 +155,7 @@ impl VisitScreen {
         lines.extend((!self.remark.is_empty()).then(|| Line::styled(self.remark.clone(), CAUTION)));
         lines.extend(faults);
         if matches!(self.phase, Phase::Seating(None) | Phase::Review)
-            && self.visit.may_use_steady_light()
+            && self.sitting.may_use_steady_light()
         {
             lines.push(Line::raw(
                 "Press l for one picture, under the steady light.",
@@ -167,18 +168,18 @@ impl VisitScreen {
     fn headline(&self, is_flawless: bool, state: &BoothState) -> (Style, &'static str, &'static str) {
         match self.phase {
             _ if self.dialog.is_some() => (CAUTION, "DISCARD?", "This capture will be lost."),
-            Phase::Seating(None) | Phase::Review if self.visit.may_override() =>
+            Phase::Seating(None) | Phase::Review if self.sitting.visit.may_offer_override() =>
                 (BAD, "REFUSED AGAIN", "Enter tries again, o overrides."),
             Phase::Seating(None) => (ACCENT, "SEATING",
                 "Nothing starts until you press Enter, or a to start when they sit still."),
             Phase::Seating(_) if state.options.no_dome => (ACCENT, "SEATING",
                 "Looking at the lens, in even light. One picture is taken when they are still."),
-            Phase::Seating(_) if self.visit.no_flash => (ACCENT, "SEATING",
+            Phase::Seating(_) if self.sitting.no_flash => (ACCENT, "SEATING",
                 "Face in the oval, looking at the lens. One picture is taken when they are still, with no flashes."),
             Phase::Seating(_) => (ACCENT, "SEATING",
                 "Face in the oval, looking at the lens. Say that the lights will flash when they are still."),
             Phase::Capturing(_) => (ACCENT, "HOLD STILL", "Eyes open, looking at the lens."),
-            Phase::Review if !self.visit.may_save() => (BAD, "REFUSED", "Enter tries again."),
+            Phase::Review if !self.sitting.may_save() => (BAD, "REFUSED", "Enter tries again."),
             Phase::Review if is_flawless => (GOOD, "GOOD", "Every check passed. Enter saves."),
             Phase::Review => (CAUTION, "USABLE", "Enter saves it, with these notes."),
             Phase::Saving { is_waiting } if is_waiting || state.gallery.is_in_trouble() => (CAUTION, "NOT SAVED YET",
@@ -192,7 +193,7 @@ impl VisitScreen {
 
     fn progress(&self, step: Step, state: &BoothState) -> LineGauge<'static> {
         // Each light, the frontal one again, and the portrait. The one under way counts as half.
-        let frames = if self.visit.no_flash {
+        let frames = if self.sitting.no_flash {
             1
         } else {
             state.rig.lights.len() + 2

@@ -1,0 +1,160 @@
+//! Why the office could not, or would not, do something.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use store::{CaseNumber, PersonId};
+use strum::IntoStaticStr;
+
+use crate::Outcome;
+use crate::rules::retention::Spared;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(transparent)]
+    NotFound(#[from] NotFound),
+    #[error(transparent)]
+    Denied(#[from] Denied),
+    #[error(transparent)]
+    Conflict(#[from] Conflict),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(
+        "nothing was erased, because {0}; set the clock, or if it is right, run `ninelight gallery \
+         confirm-clock`"
+    )]
+    Clock(#[from] ClockFault),
+}
+
+#[derive(Debug, thiserror::Error, IntoStaticStr)]
+pub enum NotFound {
+    #[error("no one has the id {0}; `ninelight gallery list` shows who is enrolled")]
+    NotEnrolled(PersonId),
+    #[error("{id} has no standing enrollment {number}; `ninelight gallery history` lists them")]
+    NoEnrollment { id: PersonId, number: u32 },
+    #[error("{0} has no portrait; enroll them again to take one")]
+    NoPortrait(PersonId),
+    #[error("there is no case {0}; `ninelight review list` shows the open ones")]
+    NoCase(CaseNumber),
+    #[error("{0} is not in the queue; `ninelight queue add` sends an applicant")]
+    NotQueued(PersonId),
+}
+
+/// This account may not, though another might.
+#[derive(Debug, thiserror::Error, IntoStaticStr)]
+pub enum Denied {
+    #[error(
+        "only a supervisor may do that ({}), and this account is {account}; a supervisor names \
+         another with `ninelight gallery supervisors --add`", supervisors.join(", ")
+    )]
+    NotSupervisor {
+        account: String,
+        supervisors: Vec<String>,
+    },
+    #[error("{account} overrode case {case}, so another supervisor must decide it")]
+    Overrode { account: String, case: CaseNumber },
+    #[error("{account} ruled on case {case}, so only another supervisor may undo that")]
+    Ruled { account: String, case: CaseNumber },
+}
+
+/// The record's state forbids it.
+#[derive(Debug, thiserror::Error, IntoStaticStr)]
+pub enum Conflict {
+    #[error("that is the only standing enrollment of {0}; to remove it, erase the person")]
+    OnlyEnrollment(PersonId),
+    #[error("case {0} is already closed; `ninelight review show {0}` says how")]
+    CaseClosed(CaseNumber),
+    #[error(
+        "case {0} has no other ruling to overrule; `ninelight review show {0}` says how it stands"
+    )]
+    NothingToOverrule(CaseNumber),
+    #[error(
+        "case {0} is about a face that is enrolled, and one person may not have two ids; decide it \
+         without --allow"
+    )]
+    NothingToExcuse(CaseNumber),
+    #[error(
+        "no card may be printed for {id}, who is {outcome}; `ninelight review list` shows the open cases"
+    )]
+    NoCard { id: PersonId, outcome: Outcome },
+    #[error(
+        "{0} is under a legal hold, and was not erased; `ninelight gallery hold {0} --release` ends it"
+    )]
+    OnHold(PersonId),
+    #[error(
+        "{id} was not erased, as the record is {why}; if that is meant, run `ninelight gallery erase \
+         {id} --yes --even-if-evidence`"
+    )]
+    Evidence { id: PersonId, why: Spared },
+}
+
+#[derive(Debug, thiserror::Error, IntoStaticStr)]
+pub enum SetupError {
+    #[error(
+        "{0} is a practice gallery, which takes no one from a real camera; move it aside or name \
+         another with --gallery, and run `ninelight gallery create`"
+    )]
+    Practice(String),
+    #[error(
+        "practice and real records never mix; restore this backup into a new gallery, without --sim"
+    )]
+    PracticeAndReal,
+    #[error(
+        "that would leave no supervisor whose account exists on this computer; check the spelling, \
+         or add another first"
+    )]
+    NoSupervisor,
+    #[error(
+        "another booth has rebuilt the templates for another face model; name the same embedding \
+         in every booth's rig file, and start this booth again"
+    )]
+    OtherModel,
+    #[error("{0:?} does not end in .jpg, .png or .iso; choose one of those")]
+    UnknownFormat(PathBuf),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClockFault {
+    #[error("the clock says {now:.0}, before the audit trail's last entry of {last:.0}")]
+    Behind { now: Timestamp, last: Timestamp },
+    #[error("the server's clock says {server:.0}, and this computer's {own:.0}")]
+    Apart { server: Timestamp, own: Timestamp },
+    #[error(
+        "the clock says {now:.0}, and may have jumped: the audit trail fell silent for over {days} \
+         days on {start:.0}"
+    )]
+    Jumped {
+        now: Timestamp,
+        days: u32,
+        start: Timestamp,
+    },
+}
+
+impl Error {
+    /// Names the fault and no person, for a log.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Store(error) => error.kind(),
+            Self::NotFound(error) => error.into(),
+            Self::Denied(error) => error.into(),
+            Self::Conflict(error) => error.into(),
+            Self::Setup(error) => error.into(),
+            Self::Clock(_) => "Clock",
+        }
+    }
+
+    /// The same call, made again, will succeed later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_transient())
+    }
+
+    /// The person whose record alone is at fault.
+    pub fn damaged_person(&self) -> Option<&PersonId> {
+        match self {
+            Self::Store(error) => error.damaged_person(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The rules, as plain functions over typed records. None reads a database or a clock.
+
+pub mod access;
+pub mod admission;
+pub mod retention;
+pub mod ruling;
+pub mod standing;

@@ -1,0 +1,55 @@
+//! The store's transactions, with the office's errors.
+
+use store::{Access, Gallery, Transaction};
+
+use crate::Result;
+use crate::rules::access;
+
+/// A gallery that is yet to start reads as an empty one.
+pub fn read<T: Default>(
+    gallery: &mut Gallery,
+    work: impl FnOnce(&mut Transaction) -> Result<T>,
+) -> Result<T> {
+    gallery.read(work)
+}
+
+/// Fails if there is no gallery.
+pub fn run<T>(
+    gallery: &mut Gallery,
+    access: Access,
+    work: impl FnOnce(&mut Transaction) -> Result<T>,
+) -> Result<T> {
+    gallery.require(access, work)
+}
+
+/// The same, for a supervisor alone.
+pub fn supervised<T>(
+    gallery: &mut Gallery,
+    access: Access,
+    work: impl FnOnce(&mut Transaction) -> Result<T>,
+) -> Result<T> {
+    run(gallery, access, |t| {
+        must_supervise(t).and_then(|()| work(t))
+    })
+}
+
+pub fn must_supervise(t: &mut Transaction) -> Result<()> {
+    let supervisors = supervisors(t)?;
+    Ok(access::must_supervise(&t.address.account, &supervisors)?)
+}
+
+/// Until a gallery of an earlier format has one named, the account that started it stands in.
+pub fn supervisors(t: &mut Transaction) -> Result<Vec<String>> {
+    match t.settings().supervisors.clone() {
+        named if named.is_empty() => Ok(Vec::from_iter(store::audit::creator(t)?)),
+        named => Ok(named),
+    }
+}
+
+/// For work that passes over a damaged record, and goes on with the others.
+pub fn unless_damaged<T>(read: Result<T, impl Into<crate::Error>>) -> Result<Option<T>> {
+    match read.map_err(Into::into) {
+        Err(error) if error.damaged_person().is_some() => Ok(None),
+        read => read.map(Some),
+    }
+}

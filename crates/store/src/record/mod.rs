@@ -1,0 +1,17 @@
+//! What is stored, as typed values. The names of fields and variants are part of the format.
+
+mod case;
+mod consent;
+mod details;
+mod person;
+mod settings;
+mod text;
+
+pub use case::{Case, CaseKind, CaseNumber, CaseState};
+pub use consent::{Consent, Lighting, Wording};
+pub use details::{Attestation, CaptureKind, Details, Liveness, Waiver};
+pub(crate) use person::key_label;
+pub use person::{Enrollment, PersonRecord, Standing, Terms};
+pub(crate) use settings::StoredSettings;
+pub use settings::{Damage, Settings};
+pub use text::{ConsentWords, Language, Name, PersonId, Reason, TextError};

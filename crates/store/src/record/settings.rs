@@ -1,0 +1,39 @@
+//! What holds for the whole gallery. It is stored as JSON, and each change makes an audit entry.
+
+use serde::{Deserialize, Serialize};
+
+use super::consent::Wording;
+use super::text::PersonId;
+use crate::key::Key;
+
+/// What an office sets once, for all its booths. A field that is added takes its default.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The first is the account that starts the gallery. Earlier formats could have none.
+    pub supervisors: Vec<String>,
+    pub wordings: Vec<Wording>,
+}
+
+/// Those, and what the store keeps for itself.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredSettings {
+    /// Tells galleries apart.
+    pub identity: String,
+    pub practice: bool,
+    /// The last audit entry that was written in format 1.
+    pub format_1_end: i64,
+    /// Oldest first, each with the last entry that it signed.
+    pub former_signers: Vec<(i64, Key)>,
+    /// In a backup: the damage that its gallery already had.
+    pub known_damage: Damage,
+    #[serde(flatten)]
+    pub office: Settings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Damage {
+    pub people: Vec<PersonId>,
+    /// What is wrong with the audit trail.
+    pub trail: Option<String>,
+}

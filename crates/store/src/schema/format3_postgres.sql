@@ -1,0 +1,4 @@
+-- Under a publication, a table with no primary key takes no update without this.
+ALTER TABLE ninelight REPLICA IDENTITY FULL;
+ALTER TABLE settings REPLICA IDENTITY FULL;
+ALTER TABLE wipes REPLICA IDENTITY FULL;

@@ -1,0 +1,9 @@
+//! The tables, one file for each, as functions over a [`Transaction`](crate::Transaction).
+
+pub mod activity;
+pub mod attachments;
+pub mod cases;
+pub mod parts;
+pub mod persons;
+pub mod queue;
+pub mod scan;
