@@ -18,12 +18,15 @@ pub use verdict::{Attack, Liveness, Unchecked};
 
 use crate::Direction;
 use crate::picture::Plane;
-use shading::{Slopes, shading};
+use shading::{Slopes, edges, shading};
 use typical_face::{CELL, TypicalFace};
 
 /// The likeness that a face needs is the first, plus the second over the lights' spread. Under
 /// close lights a face's shading is faint, and a sheet's gloss or creases count for more.
 const LEAST_LIKENESS: (f32, f32) = (0.30, 0.065);
+/// The likeness that the shadows' edges need is the first times the spread, up to the second. A
+/// grazing light makes much of a crease, but only a nose casts its shadow in the right place.
+const LEAST_EDGE_LIKENESS: (f32, f32) = (0.1, 0.27);
 /// A light is dark if it adds less than this share of what the others lead one to expect.
 const DARK: f32 = 0.12;
 /// Pictures that differ by less than this share of their level did not answer the lights.
@@ -152,24 +155,26 @@ impl Cells {
             let each = details.iter().map(|face| seen.likeness(face));
             each.fold(-1.0, f32::max)
         };
-        let least = LEAST_LIKENESS.0 + LEAST_LIKENESS.1 / lights::spread(&self.lights);
+        let shadows: Vec<Vec<Plane>> = expected.iter().map(|one| edges(one)).collect();
+        let spread = lights::spread(&self.lights);
+        let is_face = |shading: &[Plane]| {
+            let least = (LEAST_EDGE_LIKENESS.0 * spread).min(LEAST_EDGE_LIKENESS.1);
+            let seen = edges(shading);
+            likeness_of(shading) >= LEAST_LIKENESS.0 + LEAST_LIKENESS.1 / spread
+                && (shadows.iter()).any(|face| shading::likeness(&seen, face) >= least)
+        };
 
         let seen = shading(&self.pictures);
-        let likeness = likeness_of(&seen);
-        let liveness = match order::better_order(&seen, &expected[0], &self.lights) {
-            None if likeness >= least => Liveness::Passed,
-            None => Liveness::Failed(Attack::Print),
-            Some(order) => {
-                let reordered: Vec<Plane> = order.iter().map(|&nth| seen[nth].clone()).collect();
-                Liveness::Failed(match likeness_of(&reordered) >= least {
-                    true => Attack::Replay,
-                    false => Attack::Print,
-                })
-            }
+        let in_order =
+            |order: Vec<usize>| Vec::from_iter(order.iter().map(|&nth| seen[nth].clone()));
+        let liveness = match order::better_order(&seen, &expected[0], &self.lights).map(in_order) {
+            None if is_face(&seen) => Liveness::Passed,
+            Some(reordered) if is_face(&reordered) => Liveness::Failed(Attack::Replay),
+            _ => Liveness::Failed(Attack::Print),
         };
         Examination {
             liveness,
-            likeness: Some(likeness),
+            likeness: Some(likeness_of(&seen)),
             relief: Some(slopes(&seen).side_lit(&slopes(&expected[0]))),
         }
     }

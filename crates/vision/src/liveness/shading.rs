@@ -48,6 +48,23 @@ pub fn shading(pictures: &[Plane]) -> Vec<Plane> {
     logs.iter().map(own).collect()
 }
 
+/// The sharp part of each picture's shading, such as the edge of the nose's shadow.
+pub fn edges(shading: &[Plane]) -> Vec<Plane> {
+    let sharp = |plane: &Plane| plane.zip(&plane.blurred(FINEST), |all, smooth| all - smooth);
+    shading.iter().map(sharp).collect()
+}
+
+/// A correlation that also asks for depth: 0.71 for the very planes that were expected, and near 0
+/// for others, or for the same ones much fainter.
+pub fn likeness(seen: &[Plane], expected: &[Plane]) -> f32 {
+    let product = |a: &[Plane], b: &[Plane]| -> f32 {
+        let of_pair = |(a, b): (&Plane, &Plane)| dot(&a.zip(b, |a, b| a * b), &ATTENTION);
+        a.iter().zip(b).map(of_pair).sum()
+    };
+    let full = product(expected, expected);
+    product(seen, expected) / (full * (product(seen, seen) + full)).sqrt()
+}
+
 pub fn dot(a: &Plane, b: &Plane) -> f32 {
     a.values().iter().zip(b.values()).map(|(a, b)| a * b).sum()
 }
@@ -86,11 +103,8 @@ impl Slopes {
         }))
     }
 
-    /// A correlation that also asks for depth: 0.71 for the very slopes that were expected, and
-    /// near 0 for other slopes, or for the same ones much fainter.
     pub fn likeness(&self, expected: &Self) -> f32 {
-        let full = expected.product(expected);
-        self.product(expected) / (full * (self.product(self) + full)).sqrt()
+        likeness(&self.0, &expected.0)
     }
 
     /// The face window in plain gray, lit from the upper left, on the scale of the expected slopes.
@@ -100,10 +114,5 @@ impl Slopes {
         let usual = lit(expected).map(|value| value * value).mean().sqrt();
         let large = lit(self).resized(window::WIDTH, window::HEIGHT);
         (large.blurred(2.0)).map(|value| (0.5 + CONTRAST * value / usual).clamp(0.0, 1.0))
-    }
-
-    fn product(&self, other: &Self) -> f32 {
-        let along = |(a, b): (&Plane, &Plane)| dot(&a.zip(b, |a, b| a * b), &ATTENTION);
-        self.0.iter().zip(&other.0).map(along).sum()
     }
 }
