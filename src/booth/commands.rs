@@ -43,8 +43,8 @@ pub enum DomeCommand {
     Capture {
         lights: LightChoice,
         insist: bool,
-        /// The sitter agreed to a recording.
-        record: bool,
+        /// The sitter's id, if they agreed to a recording.
+        record: Option<PersonId>,
     },
     /// One frame of the last capture.
     Retake(Step),

@@ -123,10 +123,12 @@ impl SeatWork {
         &self,
         acquisition: &mut Acquisition,
         plan: Plan,
-        record: bool,
+        record: Option<store::PersonId>,
         report: Report<'_>,
     ) -> Result<(Sweep, Capture), Halt> {
-        if let Some(Recordings { folder, rig }) = self.options.record.as_ref().filter(|_| record) {
+        if let Some(Recordings { folder, rig }) =
+            self.options.record.as_ref().filter(|_| record.is_some())
+        {
             let name = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S-%3f");
             let path = folder.join(name.to_string());
             // The steady light is on, and goes out if a slow disk holds the runtime up.

@@ -89,7 +89,7 @@ async fn sweep(booth: &mut Booth, mut steps: usize) -> Ending {
     booth.send(DomeCommand::Capture {
         lights: crate::capture::LightChoice::Sweep,
         insist: true,
-        record: false,
+        record: None,
     });
     while steps > 0 {
         match booth.events.recv().await.unwrap() {

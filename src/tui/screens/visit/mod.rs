@@ -84,7 +84,7 @@ impl VisitScreen {
                 false => crate::capture::LightChoice::Sweep,
             },
             insist: self.sitting.visit.is_overridden(),
-            record: self.sitting.may_record,
+            record: (self.sitting.may_record).then(|| self.sitting.visit.applicant.id.clone()),
         });
     }
 
