@@ -365,6 +365,7 @@ impl Open {
     fn migrate(&mut self, address: &Address) -> Result<()> {
         self.connection.begin_writing()?;
         // Read again under the lock, as another program may have come first.
+        self.connection.forget_statements();
         let stored = Header::read(&mut *self.connection, address, None)?;
         let mut t = self.transaction(address, &stored, false);
         if stored.format < FORMAT {
@@ -373,6 +374,7 @@ impl Open {
         let mut header = t.header;
         header.write_changes(&stored, &mut *self.connection)?;
         self.header = None;
+        self.connection.forget_statements();
         self.connection.script("COMMIT")
     }
 }

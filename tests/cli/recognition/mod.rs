@@ -155,17 +155,18 @@ fn verify_exits_with_3_for_someone_else_and_is_audited() {
 #[test]
 fn one_face_under_two_ids_is_ambiguous() {
     let office = office();
-    office
-        .run(&[
-            "enroll",
-            "TWIN",
-            "--consent",
-            "--from",
-            "photo.png",
-            "--override",
-            "twins",
-        ])
-        .exits(0);
+    let enroll_as_a_twin = |id| {
+        office
+            .run(&["enroll", id, "--consent", "--from", "photo.png"])
+            .exits(3);
+        for case in office.run(&["review", "list", "--json"]).json() {
+            let case = case["case"].to_string();
+            office
+                .run(&["review", "decide", &case, "--different", "--reason=twins"])
+                .exits(0);
+        }
+    };
+    enroll_as_a_twin("TWIN");
     generated_picture(3, 20.0, 0.0)
         .save(office.path("now.png"))
         .unwrap();
@@ -177,17 +178,7 @@ fn one_face_under_two_ids_is_ambiguous() {
         (&lines[0]["decision"], &lines[0]["id"]),
         (&json!("ambiguous"), &Value::Null)
     );
-    office
-        .run(&[
-            "enroll",
-            "TRIPLET",
-            "--consent",
-            "--from",
-            "photo.png",
-            "--override",
-            "triplets",
-        ])
-        .exits(0);
+    enroll_as_a_twin("TRIPLET");
     office.run(&["verify", "TWIN", "now.png"]).exits(0);
     let rate = &office
         .run(&["gallery", "false-matches", "--json"])

@@ -28,6 +28,9 @@ pub trait Connection: Send {
     /// Runs whichever script is this database's, with no deadline.
     fn change_schema(&mut self, sqlite: &str, postgres: &str) -> Result<()>;
 
+    /// Drops the prepared statements, which a change of schema may have outdated.
+    fn forget_statements(&mut self) {}
+
     /// Refuses what is plainly something other than a gallery.
     fn condition(&mut self) -> Result<Condition>;
 

@@ -174,6 +174,10 @@ impl Connection for Postgres {
         self.script_within(LONG_TIMEOUT, postgres)
     }
 
+    fn forget_statements(&mut self) {
+        self.prepared.clear();
+    }
+
     fn clock(&mut self) -> Result<Timestamp> {
         let sql = r#"SELECT to_char(clock_timestamp() AT TIME ZONE 'UTC',
                                     'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS answer"#;
