@@ -11,7 +11,8 @@ use crate::error::{KeyError, OpenError};
 use crate::key::Key;
 use crate::key_file::OfficeKey;
 use crate::record::{Settings, StoredSettings};
-use crate::{Error, Result, schema};
+use crate::schema::format1_settings;
+use crate::{Error, Result};
 
 pub const FORMAT: i64 = 3;
 const KEY_CHECK: &str = "key check";
@@ -113,7 +114,7 @@ impl Header {
                 Some(last) => (last.settings, last.is_whole),
                 None if format == 1 => {
                     let settings =
-                        schema::format_1_settings(connection, &office.key, &key_check, end.number)?;
+                        format1_settings::infer(connection, &office.key, &key_check, end.number)?;
                     (Arc::new(settings), false)
                 }
                 None => {

@@ -3,9 +3,8 @@
 //! A new gallery is built by the steps that migrate an old one, so the two cannot differ. All steps
 //! run in one transaction, so a kill leaves the earlier format whole.
 
-mod format1;
-
-pub use format1::settings as format_1_settings;
+pub mod format1_settings;
+mod format1_signatures;
 
 use crate::Result;
 use crate::backend::Connection;
@@ -31,7 +30,7 @@ pub fn migrate(t: &mut Transaction) -> Result<()> {
     }
     add_format_3(t.connection)?;
     check(t.connection)?;
-    format1::sign_records(t)
+    format1_signatures::sign_records(t)
 }
 
 fn add_format_2(connection: &mut dyn Connection, then: &str) -> Result<()> {

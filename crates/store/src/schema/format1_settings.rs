@@ -1,16 +1,11 @@
-//! What format 1 lacked: settings, and a signature on each record.
+//! The settings of a format 1 gallery, which stored none.
 
 use crate::Result;
 use crate::address::SIMULATED;
-use crate::backend::{Connection, table_row, values};
+use crate::backend::{Connection, TableRow, table_row, values};
 use crate::error::or_lost;
 use crate::key::Key;
-use crate::record::{Details, PersonId, Standing, StoredSettings, key_label};
-use crate::tables::persons;
-use crate::transaction::Transaction;
-
-/// Audit entries, and so at most people, held in memory at once.
-const PAGE: i64 = 512;
+use crate::record::{Details, PersonId, StoredSettings, key_label};
 
 table_row! {
     struct FirstRecord {
@@ -21,7 +16,7 @@ table_row! {
     }
 }
 
-pub fn settings(
+pub fn infer(
     connection: &mut dyn Connection,
     office: &Key,
     key_check: &[u8],
@@ -38,7 +33,6 @@ pub fn settings(
 /// There was no mark for practice, but each record names its booth. Where no record can be read,
 /// the trail's enrollments tell.
 fn was_all_simulated(connection: &mut dyn Connection, office: &Key) -> Result<bool> {
-    use crate::backend::TableRow;
     let sql = "SELECT revision, id, record_key, details FROM people JOIN records USING (id)
                WHERE revision > $1 ORDER BY revision LIMIT 16";
     let (mut after, mut any) = (0_i64, false);
@@ -62,21 +56,4 @@ fn was_all_simulated(connection: &mut dyn Connection, office: &Key) -> Result<bo
             && booths
                 .iter_mut()
                 .all(|row| row.take("booth").is_ok_and(is_simulated)))
-}
-
-/// Signs each record that is as format 1 left it. Any other keeps its signature, good or bad.
-pub fn sign_records(t: &mut Transaction) -> Result<()> {
-    let end = t.header.settings.format_1_end;
-    for after in (0..end).step_by(PAGE as usize) {
-        for mut record in persons::revised(t, after, end.min(after + PAGE))? {
-            let is_original = matches!(&record.enrollments[..], [only]
-                if only.record == record.id.as_str() && only.state == Standing::Stands);
-            if is_original && record.cases.is_empty() {
-                record.sign();
-                let sql = "UPDATE persons SET digest = $1 WHERE revision = $2";
-                t.execute(sql, values![record.digest, record.revision])?;
-            }
-        }
-    }
-    Ok(())
 }
