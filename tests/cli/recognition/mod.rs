@@ -210,6 +210,8 @@ fn eval_takes_a_folder_for_each_person() {
             "probes",
             "--out",
             "plots",
+            "--plot",
+            "curves.png",
         ])
         .exits(0)
         .json();
@@ -219,13 +221,12 @@ fn eval_takes_a_folder_for_each_person() {
         "missed", "newcomers_stopped", "people", "renewals_refused", "score_at_one_percent",
         "strangers_matched", "strangers_matched_live", "unusable", "wrong", "wrong_by_group",
     ]);
-    assert_eq!(lines[0]["wrong"], json!({"count": 0, "of": 3}));
-    assert_eq!(
-        image::open(office.path("plots/misses.png"))
-            .unwrap()
-            .width(),
-        800
-    );
+    let wrong = &lines[0]["wrong"];
+    assert_eq!(json!([wrong["count"], wrong["of"]]), json!([0, 3]));
+    assert!((wrong["interval"][1].as_f64().unwrap() - 0.56).abs() < 0.01);
+    for plot in ["plots/misses.png", "curves.png"] {
+        assert_eq!(image::open(office.path(plot)).unwrap().width(), 1280);
+    }
     office
         .run(&["eval", "plots"])
         .exits(1)

@@ -6,6 +6,7 @@
 
 use super::Embedding;
 use super::embedding::Matrix;
+use super::fusion::{Similarity, Views};
 
 /// People. With this many, chance moves a level by about 0.006.
 const SIZE: usize = 512;
@@ -91,6 +92,27 @@ impl<K: Clone + PartialEq> Cohort<K> {
             self.rows.swap_remove(place);
             self.highest_hash = self.members.iter().map(|one| one.0).max().unwrap_or(0);
         }
+    }
+
+    /// Each member against their nearest others, as if each were a stranger to the other. No pair is
+    /// given twice.
+    pub fn nearest_pairs(&self) -> Vec<Similarity> {
+        let faces = Vec::from_iter((0..self.len()).map(|row| self.rows.embedding(row)));
+        let around = Vec::from_iter(faces.iter().map(|face| self.neighbors(face)));
+        let pairs = around.iter().enumerate().flat_map(|(first, neighbors)| {
+            let later = neighbors.nearest.iter().filter(move |one| one.0 > first);
+            later.map(move |&(second, _)| [first, second])
+        });
+        let similarity = |pair: [usize; 2]| {
+            let [first, second] = pair.map(|row| &self.members[row].1);
+            let levels = pair.map(|row| around[row].level(first, Some(second)));
+            Similarity {
+                views: vec![Views::new(pair.map(|row| &faces[row]), levels)],
+                lead: None,
+                is_covered: false,
+            }
+        };
+        pairs.map(similarity).collect()
     }
 
     pub fn neighbors(&self, face: &Embedding) -> Neighbors<'_, K> {

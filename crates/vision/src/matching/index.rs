@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::cohort::{self, Cohort};
 use super::embedding::Matrix;
 use super::subspace::{self, Poses, SubspaceCode};
-use super::{Code, Embedding, Probe, Template};
+use super::{Calibration, Code, Embedding, Probe, Template, Thresholds, tuning};
 
 /// People on a shortlist: for a good view of the face, and more for each unit of degradation,
 /// where the embedding ranks less surely and the subspace must choose.
@@ -206,6 +206,12 @@ impl<K: Clone + Eq + Hash> Index<K> {
             }
         }
         nearest
+    }
+
+    /// How often the cohort's people reach the `model`'s threshold for 0.1% with each other, by their
+    /// codes, and the thresholds that hold for them. `None` if they are too few.
+    pub fn measure_impostors(&self, model: &Calibration) -> Option<(f32, Thresholds)> {
+        tuning::measure(&self.cohort.nearest_pairs(), self.cohort.len(), model)
     }
 
     /// Bytes that a search reads.

@@ -14,18 +14,13 @@ use super::subspace::{self, SubspaceCode, SubspaceProbe, SubspaceTemplate};
 use super::template::Embeddings;
 use super::{
     Calibration, Code, Comparison, Embedder, Embedding, Index, Probe, Search, StoredTemplate,
-    Template, Templates, Thresholds, Unusable,
+    Template, Templates, Thresholds, Unusable, Version,
 };
 use crate::face::{Chip, Covering, Face, Finder, window};
 use crate::matching::LitPicture;
 use crate::picture::Plane;
 use crate::portrait;
 use crate::portrait::Portrait;
-
-/// Raise one whenever its descriptor changes. Stored templates are then rebuilt from the pictures.
-const SUBSPACE_VERSION: u32 = 1;
-const EMBEDDING_VERSION: u32 = 1;
-const WITH_EMBEDDING: u32 = 1 << 30;
 
 /// Clones share the models.
 #[derive(Clone)]
@@ -174,11 +169,9 @@ impl Matcher {
 
     /// The network learned on whole heads, so the portrait serves unless it shows only the face.
     fn portrait_chip(&self, portrait: Option<&Portrait>, frontal: &Plane) -> Chip {
-        if let Some(portrait) = portrait {
+        if let Some(portrait) = portrait.filter(|portrait| shows_head(portrait)) {
             let face = Face::at(portrait::pose_in(portrait));
-            if portrait.image.height() as f32 > 1.5 * window::HEIGHT as f32 * face.pose.scale() {
-                return self.finder.chip(&portrait.image, &face);
-            }
+            return self.finder.chip(&portrait.image, &face);
         }
         let pixels = DynamicImage::from(frontal.to_gray()).into_rgb8();
         self.finder.chip(&pixels, &Face::of_crop(frontal))
@@ -244,18 +237,20 @@ impl Matcher {
         }
     }
 
-    /// Names the descriptors and the model, so that embeddings from two models are never compared.
-    /// It fits a signed 32-bit column.
-    pub fn version(&self) -> u32 {
-        let versions = SUBSPACE_VERSION << 8 | EMBEDDING_VERSION;
-        (self.embedder.as_ref()).map_or(SUBSPACE_VERSION, |embedder| {
-            WITH_EMBEDDING | (embedder.fingerprint >> 2 ^ versions)
-        })
+    /// Tells embedding models apart.
+    pub fn fingerprint(&self) -> Option<u32> {
+        Some(self.embedder.as_ref()?.fingerprint)
     }
 
-    /// Whether `version` is that of a matcher with another embedding than this one's.
+    /// Names the descriptors and the model, so that embeddings from two models are never compared.
+    pub fn version(&self) -> u32 {
+        Version::current(self.fingerprint()).0
+    }
+
+    /// Whether `version` has an embedding that is not this matcher's, nor an earlier release's of it.
     pub fn is_other_model(&self, version: u32) -> bool {
-        self.has_embedding() && version & WITH_EMBEDDING != 0 && version != self.version()
+        let version = Version(version);
+        version.has_embedding() && !self.fingerprint().is_some_and(|own| version.is_of(own))
     }
 
     /// A template as the gallery stores it.
@@ -279,4 +274,10 @@ impl Matcher {
             false => Some(Code::Subspace(Box::new(SubspaceCode::from_bytes(&bytes)?))),
         }
     }
+}
+
+/// Whether it has more than the face.
+pub(super) fn shows_head(portrait: &Portrait) -> bool {
+    let scale = portrait::pose_in(portrait).scale();
+    portrait.image.height() as f32 > 1.5 * window::HEIGHT as f32 * scale
 }

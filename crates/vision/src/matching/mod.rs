@@ -9,6 +9,7 @@
 //! Scores are relative to a `cohort` of the gallery's own people. The weights and thresholds are a
 //! model's [`Calibration`], which [`tune`] finds.
 
+mod audition;
 mod calibration;
 mod cohort;
 mod comparison;
@@ -27,8 +28,10 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod version;
 mod vote;
 
+pub use audition::{Audition, Pictures, Sitter};
 pub use calibration::{Calibration, Fusion, Thresholds};
 pub use comparison::Comparison;
 pub use decision::{Candidate, Decision, Parts, Recognition};
@@ -41,4 +44,5 @@ pub use papers::{PaperMethod, PaperModel, log_derivative, min_similarity};
 pub use probe::{Probe, Unusable};
 pub use template::{Code, LitPicture, StoredTemplate, Template};
 pub use tuning::{Sample, tune};
+pub use version::Version;
 pub use vote::Vote;

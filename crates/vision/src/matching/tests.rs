@@ -165,6 +165,38 @@ fn scores_depend_on_who_is_enrolled_and_not_on_who_was_or_on_the_order() {
 }
 
 #[test]
+fn a_gallery_tightens_as_far_as_its_people_are_alike_and_not_for_twins() {
+    // Faces that vary in fewer ways have a wider spread of cosines.
+    let measure = |ways: usize, twins: usize| {
+        let (mut random, mut index) = (Pcg32::seed_from_u64(6), Index::new());
+        let mut face = || {
+            let mut values = any(&mut random).values().to_vec();
+            values[ways..].fill(0.0);
+            Embedding::new(values, 0.0)
+        };
+        let mut faces = Vec::from_iter((0..300).map(|_| face()));
+        for twin in 0..twins {
+            faces.push(Embedding::mean([(1.0, &faces[twin]), (0.3, &face())]));
+        }
+        for (person, face) in faces.iter().enumerate() {
+            index.insert(person, vec![Code::of(face)]);
+        }
+        index.measure_impostors(&CALIBRATION).unwrap()
+    };
+    for twins in [0, 30] {
+        assert_eq!(measure(128, twins).1, CALIBRATION.thresholds);
+    }
+    let ((rate, raised), (_, with_twins)) = (measure(48, 0), measure(48, 30));
+    // At 48, one cosine in a thousand reaches 0.43, and the level is 0.26.
+    assert!(rate > 0.0015, "{rate}");
+    assert!(
+        (0.32..0.35).contains(&raised.one_in_a_thousand),
+        "{raised:?}"
+    );
+    assert!((with_twins.one_in_a_thousand - raised.one_in_a_thousand).abs() < 0.01);
+}
+
+#[test]
 fn a_score_says_how_rarely_strangers_reach_it() {
     let thresholds = CALIBRATION.thresholds;
     assert!((thresholds.rate_at(thresholds.verification(RATE)) - 1e-3).abs() < 1e-6);

@@ -10,7 +10,7 @@ use super::tail::{FAR_RATE, Tail};
 use super::{Calibration, Comparison, Fusion, Thresholds};
 
 /// The rates that are fitted: of strangers matched, and of impostors verified.
-const FPIR: f32 = 0.01;
+pub(super) const FPIR: f32 = 0.01;
 const FMR: f32 = FPIR / Thresholds::VERIFICATION_STRICTNESS;
 /// Another crowd may be more alike than a small sample is. So a sample of this many people must
 /// keep half the rates, and a larger one comes nearer to them.
@@ -57,7 +57,7 @@ impl Sample {
         self.impostors.push(others.map(|(_, one)| one).collect());
     }
 
-    fn without_cohort(&self) -> Self {
+    pub(super) fn without_cohort(&self) -> Self {
         let alone = |probes: &[Vec<Similarity>]| {
             let each = |probe: &Vec<_>| probe.iter().map(Similarity::without_cohort).collect();
             probes.iter().map(each).collect()
@@ -70,11 +70,11 @@ impl Sample {
     }
 
     fn margin(&self) -> f32 {
-        1.0 + HALF_RATE_PEOPLE / self.people as f32
+        margin(self.people)
     }
 
     /// Of the impostors' scores. `None` if there are too few.
-    pub fn tail(&self, fusion: &Fusion) -> Option<Tail> {
+    fn tail(&self, fusion: &Fusion) -> Option<Tail> {
         let scores = self.impostors.iter().flatten().map(|one| one.score(fusion));
         Tail::fit(scores.collect(), self.impostors.len() * self.people)
     }
@@ -92,6 +92,10 @@ impl Sample {
         best_scores(&self.genuine, fusion).map(refusal).sum::<f32>()
             / self.genuine.len().max(1) as f32
     }
+}
+
+fn margin(people: usize) -> f32 {
+    1.0 + HALF_RATE_PEOPLE / people as f32
 }
 
 fn best_scores(probes: &[Vec<Similarity>], fusion: &Fusion) -> impl Iterator<Item = f32> {
@@ -139,7 +143,11 @@ fn steps_from(fusion: Fusion) -> Vec<Fusion> {
     each.filter_map(moved).collect()
 }
 
-fn thresholds(samples: &[Sample], alone: &[Sample], fusion: &Fusion) -> Option<Thresholds> {
+pub(super) fn thresholds(
+    samples: &[Sample],
+    alone: &[Sample],
+    fusion: &Fusion,
+) -> Option<Thresholds> {
     let tails = samples
         .iter()
         .chain(alone)
@@ -159,7 +167,31 @@ fn thresholds(samples: &[Sample], alone: &[Sample], fusion: &Fusion) -> Option<T
     Some(line.rounded_up())
 }
 
+/// From the `nearest` of all pairs among so many `people`: the share of pairs that reach the model's
+/// threshold for 0.1%, and the thresholds that hold for them. Those are the model's unless it is more.
+pub(super) fn measure(
+    nearest: &[Similarity],
+    people: usize,
+    model: &Calibration,
+) -> Option<(f32, Thresholds)> {
+    let scores = nearest.iter().map(|one| one.score(&model.fusion));
+    let tail = Tail::fit(scores.collect(), people * people.saturating_sub(1) / 2)?;
+    let rate = tail.rate_at(model.thresholds.one_in_a_thousand);
+    let own = Thresholds::through(tail.score_at(FMR / margin(people)), &tail).rounded_up();
+    match rate > FMR {
+        true => Some((rate, own.at_least(model.thresholds))),
+        false => Some((rate, model.thresholds)),
+    }
+}
+
 impl Thresholds {
+    pub(super) fn at_least(self, other: Self) -> Self {
+        Self {
+            one_in_a_thousand: self.one_in_a_thousand.max(other.one_in_a_thousand),
+            per_tenfold: self.per_tenfold.max(other.per_tenfold),
+        }
+    }
+
     /// The line from this score to the far end of a `tail`.
     fn through(one_in_a_thousand: f32, tail: &Tail) -> Self {
         let rise = (tail.far_score() - one_in_a_thousand) / (FMR / FAR_RATE).log10();

@@ -56,6 +56,12 @@ impl Matrix {
         &self.bytes[row * self.width..][..self.width]
     }
 
+    /// The direction of a row. How poor its view was is not kept.
+    pub fn embedding(&self, row: usize) -> Embedding {
+        let value = |&byte: &u8| f32::from(byte) - f32::from(ZERO);
+        Embedding::new(self.row(row).iter().map(value).collect(), 0.0)
+    }
+
     /// Moves the last row into the place of the one removed.
     pub fn swap_remove(&mut self, row: usize) {
         let last = self.bytes.len() - self.width;
