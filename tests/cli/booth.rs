@@ -132,6 +132,8 @@ fn a_failed_check_exits_with_3_until_it_is_overridden() {
     let message = "no face found: face the camera, inside the guide";
     let refused = json!({
         "id": "A", "enrolled": false, "refusal": "failed_check", "reason": message,
+        "outcome": "refused", "enrollment": null, "cases": [], "waived": [],
+        "liveness": "not_checked", "failed_checks": [],
         "findings": [{"check": "no_face", "light": null, "refuses": true, "message": message}],
     });
     assert_eq!(enroll(&office, empty_seat).exits(3).json(), [refused]);

@@ -7,7 +7,7 @@ use crate::support::{Office, Ran};
 
 /// A folder may import from the rows above its own, and from nothing else.
 const LAYERS: &[&[&str]] = &[
-    &["runtime"],
+    &["cause", "runtime"],
     &["rig"],
     &["dome", "camera"],
     &["acquisition"],

@@ -53,9 +53,13 @@ pub enum Denied {
         account: String,
         supervisors: Vec<String>,
     },
-    #[error("{account} overrode case {case}, so another supervisor must decide it")]
+    #[error(
+        "{account} overrode case {case}, so a supervisor who had no part in it must decide it; `ninelight gallery supervisors --add ACCOUNT` names one"
+    )]
     Overrode { account: String, case: CaseNumber },
-    #[error("{account} ruled on case {case}, so only another supervisor may undo that")]
+    #[error(
+        "case {case} would undo a ruling by {account}, so a supervisor who had no part in it must decide it"
+    )]
     Ruled { account: String, case: CaseNumber },
 }
 

@@ -157,9 +157,10 @@ fn merge(
 }
 
 fn adopt(t: &mut Transaction, ours: &mut PersonRecord, theirs: &Bundle) -> Result<()> {
-    if ours.terms == store::Terms::default() {
-        ours.terms = theirs.record.terms.clone();
-    }
+    let (terms, backed_up) = (&mut ours.terms, theirs.record.terms.clone());
+    terms.legal_hold = terms.legal_hold.take().or(backed_up.legal_hold);
+    terms.card_expires = terms.card_expires.max(backed_up.card_expires);
+    terms.lighting = terms.lighting.or(backed_up.lighting);
     backup::adopt(t, ours, theirs)?;
     for case in theirs
         .record

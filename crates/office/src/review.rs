@@ -3,15 +3,14 @@
 use store::audit::{self, Action};
 use store::tables::{parts, persons};
 use store::{
-    Access, Case, CaseKind, CaseNumber, Enrollment, Gallery, PersonId, PersonRecord, Reason,
-    Standing, Transaction,
+    Access, Case, CaseNumber, Gallery, PersonId, PersonRecord, Reason, Standing, Transaction,
 };
 
 use crate::answer::{announce_card, announce_change, outcome_of};
 use crate::rules::access::{Involved, must_be_impartial};
 use crate::rules::admission::Likenesses;
 use crate::rules::ruling::{self, Effect, Ruling};
-use crate::rules::standing::{cases_on, holds_up, is_confirmed, may_print, ruling_against};
+use crate::rules::standing::{cases_on, dependents, holds_up, may_print};
 use crate::transact::{self, supervisors};
 use crate::{Result, SharedIndex, amend, cases};
 
@@ -61,19 +60,11 @@ fn checked(t: &mut Transaction, decision: &Decision) -> Result<(PersonRecord, Ca
     let overrides = entries.filter(|entry| {
         entry.is(Action::Override) && entry.time().is_none_or(|time| time >= case.opened)
     });
-    let excused = case
-        .other_record
-        .as_deref()
-        .filter(|_| decision.ruling == Ruling::Excused);
-    let excused = excused.and_then(|capture| other.decision(ruling_against(&other, capture)?));
+    let undone = ruling::undone(&record, &case, &other, decision.ruling).into_iter();
+    let rulings = undone.filter_map(|(record, case)| record.decision(case));
     let involved = Involved {
         overriders: overrides.map(|entry| entry.account).collect(),
-        rulers: record
-            .decision(&case)
-            .into_iter()
-            .chain(excused)
-            .map(|by| by.account)
-            .collect(),
+        rulers: rulings.map(|by| by.account).collect(),
     };
     let supervisors = supervisors(t)?;
     must_be_impartial(&t.address.account, &supervisors, case.number, &involved)?;
@@ -93,10 +84,8 @@ fn close(
         .named(capture)
         .ok_or_else(|| record.damaged("case"))?
         .clone();
-    let (was_confirmed, is_admitted) = (
-        is_confirmed(&record, &one),
-        effect == Effect::Enrolled && one.state != Standing::Stands,
-    );
+    let dependents = Vec::from_iter(dependents(&record, &one, case.kind).into_iter().cloned());
+    let is_admitted = effect == Effect::Enrolled && one.state != Standing::Stands;
     let found = match found {
         _ if !is_admitted => None,
         Some(found) if !cases::has_faces_after(t, found.searched)? => Some(found),
@@ -147,11 +136,7 @@ fn close(
         }
         Effect::Refused => record.set_state(capture, Standing::Refused),
         Effect::Withdrawn => {
-            // Whatever was verified against a false identity is as false.
-            let falls = |later: &&Enrollment| {
-                was_confirmed && later.number > one.number && case.kind == CaseKind::Duplicate
-            };
-            for later in Vec::from_iter(record.standing().filter(falls).cloned()) {
+            for later in dependents {
                 let before = outcome_of(&record, &later.record);
                 amend::withdraw_capture(t, &mut record, &later.record, &decision.reason)?;
                 announce_change(t, &record, &later.record, before, &why)?;

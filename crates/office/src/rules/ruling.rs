@@ -83,6 +83,30 @@ pub fn check(
     }
 }
 
+/// The rulings that this one would undo: the case's own, and those that stopped the same applicant
+/// for the same likeness. Each comes with the record that holds it.
+pub fn undone<'a>(
+    record: &'a PersonRecord,
+    case: &'a Case,
+    other: &'a PersonRecord,
+    ruling: Ruling,
+) -> Vec<(&'a PersonRecord, &'a Case)> {
+    let mut undone = vec![(record, case)];
+    if case.kind == CaseKind::Renewal || ruling == Ruling::Same {
+        return undone;
+    }
+    let earlier = record.cases.iter().filter(|earlier| {
+        earlier.kind != CaseKind::Renewal && earlier.other == case.other && is_adverse(earlier)
+    });
+    undone.extend(earlier.map(|earlier| (record, earlier)));
+    if ruling == Ruling::Excused || case.other == case.id {
+        let on_file = case.other_record.as_deref();
+        let stopped = on_file.and_then(|capture| ruling_against(other, capture));
+        undone.extend(stopped.map(|stopped| (other, stopped)));
+    }
+    undone
+}
+
 /// `record` has the case as it is before the ruling.
 pub fn apply(record: &PersonRecord, case: &Case, ruling: Ruling) -> Effect {
     let mut after = record.clone();

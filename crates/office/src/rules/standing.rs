@@ -58,17 +58,41 @@ pub fn references(
         .filter(|one| is_matched(record, one))
     {
         references.push(one);
-        let vouches = |case: &Case| case.kind == CaseKind::Renewal && case.state == CaseState::Same;
-        if is_live(one) || cases_on(record, &one.record).any(vouches) {
+        if is_live(one) || is_vouched_for(record, one) {
             break;
         }
     }
     references
 }
 
+fn is_vouched_for(record: &PersonRecord, one: &Enrollment) -> bool {
+    cases_on(record, &one.record)
+        .any(|case| case.kind == CaseKind::Renewal && case.state == CaseState::Same)
+}
+
+/// The later enrollments that fall with `one`, if a case of this kind is decided against it. All
+/// fall with a false identity. With a false renewal, those fall that were verified against it.
+pub fn dependents<'a>(
+    record: &'a PersonRecord,
+    one: &Enrollment,
+    kind: CaseKind,
+) -> Vec<&'a Enrollment> {
+    let later = record.standing().filter(|later| later.number > one.number);
+    match kind {
+        _ if !is_confirmed(record, one) => Vec::new(),
+        CaseKind::Renewal => later
+            .filter(|later| is_confirmed(record, later))
+            .take_while(|later| !is_vouched_for(record, later))
+            .collect(),
+        CaseKind::Duplicate | CaseKind::Search => later.collect(),
+    }
+}
+
 /// The one answer that every front end gives about a capture.
 pub fn outcome(record: &PersonRecord, one: &Enrollment) -> Outcome {
-    let cases = || cases_on(record, &one.record);
+    // A search's case is about the whole identity, whichever capture it found.
+    let bears_on = |case: &&Case| case.record == one.record || case.kind == CaseKind::Search;
+    let cases = || record.cases.iter().filter(bears_on);
     // A search's ruling withdraws no one, and lasts until one of the two identities is erased.
     let is_second_identity = |case: &Case| is_adverse(case) && case.other_record.is_some();
     let renews =

@@ -228,3 +228,40 @@ fn someone_who_mistyped_their_id_can_be_excused_but_not_into_a_second_one() {
         NothingToExcuse
     );
 }
+
+#[test]
+fn an_impostors_later_renewal_falls_with_the_ruling_that_let_them_in() {
+    let site = Site::with_files();
+    let mut world = world(&site);
+    let case = case_of(world.apply("A", Of(2), false));
+    assert_eq!(world.rule(case, Ruling::Same), Effect::Enrolled);
+    assert_eq!(world.apply("A", Of(2), false).refusal(), None);
+    let overruling = review::Decision {
+        overrule: true,
+        ..decision(case, Ruling::Different)
+    };
+    let account = world.gallery.address().account.clone();
+    assert_eq!(
+        world.decide(&account, &overruling).unwrap(),
+        Effect::Withdrawn
+    );
+    assert_eq!(world.outcome("A"), Some(Outcome::Refused));
+    assert_eq!(world.apply("A", Of(1), false).refusal(), None);
+}
+
+#[test]
+fn a_new_picture_does_not_let_a_supervisor_undo_their_own_ruling() {
+    let site = Site::with_files();
+    let mut world = world(&site);
+    settings::change_supervisors(&mut world.gallery, &["one".into(), "two".into()], &[]).unwrap();
+    let first = case_of(world.apply("B", Of(1), false));
+    world.decide("one", &decision(first, Ruling::Same)).unwrap();
+    let cases = world.apply("B", Of(1), false).answer().cases;
+    assert_eq!(cases.len(), 2);
+    for case in cases {
+        let clearing = decision(case, Ruling::Different);
+        assert_fails!(world.decide("one", &clearing), Ruled);
+        world.decide("two", &clearing).unwrap();
+    }
+    assert_eq!(world.outcome("B"), Some(Outcome::Enrolled));
+}

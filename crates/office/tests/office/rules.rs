@@ -103,8 +103,12 @@ fn a_second_identity_that_a_search_finds_gets_no_card() {
         (CaseState::Same, Outcome::Refused),
         (CaseState::Different, Outcome::Enrolled),
     ] {
-        let record = person(&[(Standing::Stands, &[(CaseKind::Search, state)])]);
-        assert_eq!(standing::outcome(&record, &record.enrollments[0]), outcome);
+        let found = (Standing::Stands, &[(CaseKind::Search, state)][..]);
+        let record = person(&[found, (Standing::Stands, &[])]);
+        let [first, renewal] =
+            [0, 1].map(|nth| standing::outcome(&record, &record.enrollments[nth]));
+        assert_eq!(first, outcome);
+        assert_eq!(standing::may_print(renewal), standing::may_print(first));
     }
 }
 
