@@ -73,8 +73,11 @@ fn a_sweep_is_saved_as_pictures_and_every_form_of_from_reads_it_back() {
     let mut lines = enroll(&office, "A --sim --name Zoë --save-sweep sweep")
         .exits(0)
         .json();
-    let enrolled =
-        json!({"id": "A", "enrolled": true, "replaced": false, "pictures": 9, "findings": []});
+    let enrolled = json!({
+        "id": "A", "outcome": "enrolled", "enrolled": true, "enrollment": 1, "cases": [], "waived": [],
+        "liveness": "passed", "failed_checks": ["eye_distance"], "findings": [],
+        "replaced": false, "pictures": 9,
+    });
     assert!(lines[0].as_object_mut().unwrap().remove("checks").is_some());
     assert_eq!(lines, [enrolled]);
     enroll(&office, "B --sim --save-sweep sweep")

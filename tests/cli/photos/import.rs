@@ -43,7 +43,7 @@ fn a_folder_reports_each_refusal_and_resumes() {
         .run(&["--sim", "gallery", "import", "old", "--consent"])
         .exits(3);
     again
-        .says("old/A2.jpg: looks like A1")
+        .says("old/A2.jpg: likely a duplicate of A1")
         .says("0 enrolled, 1 skipped, 1 refused");
 
     fs::remove_file(office.path("old/A2.jpg")).unwrap();
