@@ -4,6 +4,7 @@ mod live;
 mod models;
 mod pictures;
 mod real_data;
+mod tuning;
 
 use ninelight::generated_picture;
 use serde_json::{Value, json};
