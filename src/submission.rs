@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use office::enroll::{self, Verdict};
 use office::{FailedCheck, NewCapture, Request, RetryPolicy, SharedIndex, Visit};
+use vision::liveness::Liveness;
 use vision::matching::Probe;
 use vision::portrait::Portrait;
 
@@ -30,6 +31,7 @@ impl Submission {
                 image,
                 eye_distance,
             }),
+            liveness: stored_liveness(capture.liveness),
             calibration: capture.calibration.clone(),
             notes: capture.findings.iter().map(ToString::to_string).collect(),
             failed_checks: capture
@@ -67,6 +69,14 @@ impl Submission {
                 }
             },
         )
+    }
+}
+
+pub fn stored_liveness(liveness: Liveness) -> store::Liveness {
+    match liveness {
+        Liveness::Passed => store::Liveness::Passed,
+        Liveness::Failed(_) => store::Liveness::Failed,
+        Liveness::NotChecked(_) => store::Liveness::NotChecked,
     }
 }
 

@@ -22,10 +22,11 @@ pub struct Options {
     pub record: Option<Recordings>,
 }
 
-/// Where to keep the captures of sitters who agree to it, each in a folder of its own.
+/// How to keep the captures of sitters who agree to it.
 #[derive(Clone)]
 pub struct Recordings {
-    pub folder: PathBuf,
+    /// Gets a folder for each. With none, they go into the gallery.
+    pub folder: Option<PathBuf>,
     pub rig: RigFile,
 }
 

@@ -12,9 +12,9 @@ use super::events::{Event, Events};
 use super::live_recognizer::{LiveRecognizer, Mode};
 use crate::acquisition::{Acquisition, DeviceError};
 use crate::capture::sweep::Report;
-use crate::capture::{Capture, Halt, Order, Plan, RecordingFolder, Setup, Sweep};
-use crate::runtime::off_runtime;
+use crate::capture::{Capture, Destination, Halt, Order, Plan, Recorded, Setup, Sweep};
 use office::SharedIndex;
+use store::PersonId;
 use vision::face::Face;
 
 /// How often to search an empty seat whose picture does not change.
@@ -57,7 +57,13 @@ impl SeatWork {
         command: DomeCommand,
         acquisition: &mut Acquisition,
     ) -> Result<Infallible, DeviceError> {
-        tracing::debug!(?command);
+        match &command {
+            // The log holds no one's id.
+            DomeCommand::Capture { lights, insist, .. } => {
+                tracing::debug!(?lights, insist, "capture")
+            }
+            command => tracing::debug!(?command),
+        }
         let (events, started) = (self.events.clone(), Instant::now());
         let report = move |progress| events.send(Event::Progress(progress));
         let mut lit = std::mem::take(&mut self.owes_light);
@@ -123,27 +129,29 @@ impl SeatWork {
         &self,
         acquisition: &mut Acquisition,
         plan: Plan,
-        record: Option<store::PersonId>,
+        record: Option<PersonId>,
         report: Report<'_>,
     ) -> Result<(Sweep, Capture), Halt> {
-        if let Some(Recordings { folder, rig }) =
-            self.options.record.as_ref().filter(|_| record.is_some())
-        {
-            let name = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S-%3f");
-            let path = folder.join(name.to_string());
-            // The steady light is on, and goes out if a slow disk holds the runtime up.
-            let (folder, rig) = (path.clone(), rig.clone());
-            match off_runtime(move || RecordingFolder::claim(&folder, &rig)).await {
-                Ok(folder) => {
-                    let (captured, written) =
-                        folder.capture(acquisition, &self.setup, plan, report).await;
-                    self.events.send(Event::Recorded(written.map(|()| path)));
-                    return captured;
-                }
-                Err(error) => self.events.send(Event::Recorded(Err(error))),
-            }
-        }
-        Sweep::capture(acquisition, &self.setup, plan, report).await
+        let Some((Recordings { folder, rig }, id)) = self.options.record.clone().zip(record) else {
+            return Sweep::capture(acquisition, &self.setup, plan, report).await;
+        };
+        let (captured, recorded) = Recorded::capture(acquisition, &self.setup, plan, report).await;
+        let (index, events) = (self.index.clone(), self.events.clone());
+        // Neither the lights nor the review wait for a disk or a server.
+        tokio::task::spawn_blocking(move || {
+            let destination = match folder {
+                Some(folder) => Destination::folder(&folder.join(Destination::time())),
+                None => Ok(Destination::gallery(
+                    index.gallery().address(),
+                    &id,
+                    "recording",
+                )),
+            };
+            let kept =
+                destination.and_then(|to| recorded.keep(&rig, &to).map(|()| to.path().to_owned()));
+            events.send(Event::Recorded(kept));
+        });
+        captured
     }
 
     fn set_mode(&mut self, mode: Mode) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::{DynamicImage, RgbImage};
 
 use super::checks::{Finding, Flaw, Step};
-use vision::liveness::{Examination, Liveness, Unchecked};
+use vision::liveness::{Attack, Examination, Liveness, Unchecked};
 use vision::matching::LitPicture;
 use vision::matching::Probe;
 use vision::matching::StoredTemplate;
@@ -65,7 +65,9 @@ impl Capture {
         let flaw;
         (self.liveness, flaw) = match examination.liveness {
             // These hide a face's shape, and refuse by themselves.
-            Liveness::Failed(_) if has(Flaw::Blurred) || has(Flaw::Restless) => {
+            Liveness::Failed(Attack::Print | Attack::Replay)
+                if has(Flaw::Blurred) || has(Flaw::Restless) =>
+            {
                 (Liveness::NotChecked(Unchecked::Spoiled), None)
             }
             failed @ Liveness::Failed(attack) => (failed, Some(Flaw::Attack(attack))),

@@ -1,10 +1,9 @@
-//! A capture's recording on disk, and judging it again.
+//! A capture's recording as files, and judging it again.
 //!
-//! The folder holds `recording.json`, the rig file, `serial.log` and each frame as a PNG. Only its
-//! owner can read them.
+//! They are `recording.json`, the rig file, `serial.log` and the frames as PNGs.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,13 +11,11 @@ use image::RgbImage;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::destination::{NamedFiles, png};
 use super::sweep::Report;
-use super::sweep_folder::{claim, unwritable};
-use super::{Capture, CaptureError, Halt, LightChoice, Order, Plan, Setup, Sweep};
+use super::{Capture, CaptureError, Destination, Halt, LightChoice, Order, Plan, Setup, Sweep};
 use crate::acquisition::{Acquisition, Answer, Capabilities, Recording};
 use crate::rig::RigFile;
-use crate::runtime::off_runtime;
-use store::atomic_file;
 use vision::picture;
 
 /// Format 1 had `no_flash` for `lights`, and lit in the rig file's order.
@@ -54,31 +51,30 @@ pub struct Models {
     pub embedding: bool,
 }
 
-/// A folder that is ready for one recording. Claim it before any light fires.
-pub struct RecordingFolder {
-    path: PathBuf,
-    rig: RigFile,
+impl Index {
+    fn is_picked(&self, number: usize) -> bool {
+        let picks =
+            |answer: &Answer| matches!(answer, Answer::Shot { frame, .. } if *frame == number);
+        self.answers.iter().any(picks)
+    }
+}
+
+/// A recording that is yet to be kept.
+pub struct Recorded {
+    index: Index,
+    recording: Recording,
 }
 
 type Captured = Result<(Sweep, Capture), Halt>;
 
-impl RecordingFolder {
-    pub fn claim(folder: &Path, rig: &RigFile) -> Result<Self, CaptureError> {
-        claim(folder)?;
-        Ok(Self {
-            path: folder.to_owned(),
-            rig: rig.clone(),
-        })
-    }
-
-    /// As [`Sweep::capture`]. Whatever comes of that, it is written, unless this is cancelled first.
+impl Recorded {
+    /// As [`Sweep::capture`]. Whatever comes of that, it is recorded.
     pub async fn capture(
-        self,
         acquisition: &mut Acquisition,
         setup: &Arc<Setup>,
         plan: Plan,
         report: Report<'_>,
-    ) -> (Captured, Result<(), CaptureError>) {
+    ) -> (Captured, Self) {
         let recorder = acquisition.record();
         let seed = plan.order.seed();
         let plan = Plan {
@@ -108,31 +104,31 @@ impl RecordingFolder {
                 _ => None,
             },
         };
-        let written = off_runtime(move || {
-            self.write(&index, &recording)
-                .map_err(unwritable(&self.path))
-        });
-        (captured, written.await)
+        (captured, Self { index, recording })
     }
 
-    /// The index comes last, so a folder that has it is whole.
-    fn write(&self, index: &Index, recording: &Recording) -> io::Result<()> {
-        let frames = recording.frames.par_iter().enumerate();
-        frames.try_for_each(|(number, (_, pixels))| {
-            let mut png = io::Cursor::new(Vec::new());
-            pixels
-                .write_to(&mut png, image::ImageFormat::Png)
-                .map_err(io::Error::other)?;
-            atomic_file::write(&frame_path(&self.path, number), png.get_ref())
-        })?;
+    /// Blocks. A gallery is spared the frames that a replay does not read, nine in ten of them.
+    pub fn keep(&self, rig: &RigFile, destination: &Destination) -> Result<(), CaptureError> {
+        destination.keep(self.files(rig, matches!(destination, Destination::Folder(_))))
+    }
+
+    /// The index comes last, so a recording that has it is whole.
+    fn files(&self, rig: &RigFile, every_frame: bool) -> image::ImageResult<NamedFiles> {
+        let Self { index, recording } = self;
+        let mut files = (recording.frames.par_iter().enumerate())
+            .filter(|(number, _)| every_frame || index.is_picked(*number))
+            .map(|(number, (_, pixels))| Ok((frame_name(number), png(pixels)?)))
+            .collect::<image::ImageResult<NamedFiles>>()?;
         let line = |(at, is_sent, bytes): &(Duration, bool, Vec<u8>)| {
             let way = if *is_sent { '>' } else { '<' };
             format!("{:9.3} {way} {}\n", at.as_secs_f64(), bytes.escape_ascii())
         };
         let serial: String = recording.serial.iter().map(line).collect();
-        atomic_file::write(&self.path.join("serial.log"), serial.as_bytes())?;
-        atomic_file::write(&self.path.join(RIG), self.rig.text.as_bytes())?;
-        atomic_file::write(&self.path.join(INDEX), &serde_json::to_vec_pretty(index)?)
+        let index = serde_json::to_vec_pretty(index).map_err(io::Error::other)?;
+        files.push(("serial.log".into(), serial.into_bytes()));
+        files.push((RIG.into(), rig.text.clone().into_bytes()));
+        files.push((INDEX.into(), index));
+        Ok(files)
     }
 }
 
@@ -162,13 +158,9 @@ impl Replay {
                 index.format, index.program
             )));
         }
-        let is_picked = |number| {
-            (index.answers.iter())
-                .any(|answer| matches!(answer, Answer::Shot { frame, .. } if *frame == number))
-        };
         let frame = |(number, at): (usize, &Duration)| {
-            let pixels = match is_picked(number) {
-                true => picture::open(&frame_path(folder, number))?.into_rgb8(),
+            let pixels = match index.is_picked(number) {
+                true => picture::open(&folder.join(frame_name(number)))?.into_rgb8(),
                 false => RgbImage::default(),
             };
             Ok((*at, Arc::new(pixels)))
@@ -219,6 +211,6 @@ impl Replay {
     }
 }
 
-fn frame_path(folder: &Path, number: usize) -> PathBuf {
-    folder.join(format!("frame-{number:04}.png"))
+fn frame_name(number: usize) -> String {
+    format!("frame-{number:04}.png")
 }

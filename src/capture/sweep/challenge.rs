@@ -12,6 +12,7 @@ use crate::acquisition::{Acquisition, DeviceError, Settled, Shot};
 use crate::capture::{Flaw, Setup, Step};
 use crate::rig::{Channel, Rig};
 use crate::runtime::off_runtime;
+use store::Lighting;
 use vision::Direction;
 use vision::face::Face;
 use vision::liveness::{self, Unchecked};
@@ -32,6 +33,16 @@ pub enum LightChoice {
     Gentle,
     /// One picture under the frontal light, and no check of liveness.
     Steady,
+}
+
+impl From<Lighting> for LightChoice {
+    fn from(agreed: Lighting) -> Self {
+        match agreed {
+            Lighting::Flashes => Self::Sweep,
+            Lighting::Gentle => Self::Gentle,
+            Lighting::Steady => Self::Steady,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,6 +5,7 @@
 //! is taken, and a light that failed is then taken again by itself.
 
 mod challenge;
+mod files;
 mod portrait;
 mod retake;
 mod start;

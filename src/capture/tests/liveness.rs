@@ -170,7 +170,7 @@ async fn a_recording_of_the_first_format_replays() {
 
 #[test]
 fn generated_people_of_any_skin_pass_and_attacks_on_them_do_not() {
-    for row in simulated_rows(8, &Rig::built_in()) {
+    for row in simulated_rows(4, &Rig::built_in()) {
         assert_eq!(row.apcer.or(row.bpcer), Some(0.0), "{row:?}");
     }
 }

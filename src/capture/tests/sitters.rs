@@ -61,7 +61,7 @@ async fn a_retake_without_flashes_flashes_nothing_and_checks_the_sitter_too() {
 
 #[tokio::test(start_paused = true)]
 async fn a_restless_sitter_is_told_once_and_can_use_the_steady_light() {
-    for (seed, fault) in [(1, "restless"), (2, "restless"), (3, "restless@2")] {
+    for (seed, fault) in [(1, "restless"), (2, "restless"), (3, "restless@6")] {
         let mut harness = Harness::new(person(seed)).await;
         harness.simulator.plant(fault.parse().unwrap());
         let findings = match harness.capture().await {
@@ -109,16 +109,12 @@ async fn a_replay_reaches_the_recorded_verdict_from_the_same_frames() {
     ] {
         let (mut harness, folder) = (Harness::planted(faults).await, tempfile::tempdir().unwrap());
         let path = folder.path().join("sweep");
-        let claimed = RecordingFolder::claim(&path, &crate::rig::RigFile::built_in()).unwrap();
-        let (live, written) = claimed
-            .capture(
-                &mut harness.acquisition,
-                &harness.setup,
-                Plan::default(),
-                &|_| (),
-            )
-            .await;
-        written.unwrap();
+        let (acquisition, rig) = (&mut harness.acquisition, crate::rig::RigFile::built_in());
+        let (live, recorded) =
+            Recorded::capture(acquisition, &harness.setup, Plan::default(), &|_| ()).await;
+        recorded
+            .keep(&rig, &Destination::folder(&path).unwrap())
+            .unwrap();
         let replay = Replay::read(&path).unwrap();
         assert_eq!(replay.fault.is_some(), faults == "stall@5");
         let gist = |captured: Result<(Sweep, Capture), Halt>| match captured {
@@ -142,4 +138,32 @@ async fn a_replay_reaches_the_recorded_verdict_from_the_same_frames() {
                 .all(|path| path.metadata().unwrap().permissions().mode() & 0o077 == 0)
         );
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_recording_in_a_gallery_is_encrypted_replays_once_exported_and_is_erased() {
+    let (mut harness, folder) = (Harness::new(person(1)).await, tempfile::tempdir().unwrap());
+    let (address, id) = (store::Address::throwaway().unwrap(), "D1".parse().unwrap());
+    let (acquisition, rig) = (&mut harness.acquisition, crate::rig::RigFile::built_in());
+    let (live, recorded) =
+        Recorded::capture(acquisition, &harness.setup, Plan::default(), &|_| ()).await;
+    // Under an id that was never enrolled, as after a refusal.
+    let destination = Destination::gallery(&address, &id, "recording");
+    recorded.keep(&rig, &destination).unwrap();
+    for file in address.key_file.parent().unwrap().read_dir().unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
+        assert!(!bytes.windows(8).any(|eight| eight == b"\0\0\0\rIHDR"));
+    }
+
+    let gallery = &mut store::Gallery::new(address.clone());
+    let copy = folder.path().join("copy");
+    office::export::export(gallery, &id, &copy).unwrap();
+    let replay = Replay::read(&copy.join(destination.path())).unwrap();
+    let (_, again) = replay.run(&harness.setup, &|_| ()).await.unwrap();
+    assert!(live.unwrap().1.portrait == again.portrait);
+
+    let erased = office::erase::erase(gallery, &id, office::erase::Evidence::Erase).unwrap();
+    erased.wipe.unwrap();
+    let left = gallery.read(|t| store::tables::attachments::names(t, &id));
+    assert_eq!(left.unwrap(), [""; 0]);
 }

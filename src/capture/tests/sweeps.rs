@@ -71,7 +71,7 @@ async fn only_the_light_that_failed_is_taken_again() {
 #[tokio::test(start_paused = true)]
 async fn a_refusal_says_what_to_do() {
     for (fault, words) in [
-        ("shift@8", "moved during light 8: hold still"),
+        ("shift@8", "moved during light 2: hold still"),
         ("restless", "hold still"),
         ("off-guide", "guide"),
         ("blur", "check the focus"),

@@ -28,7 +28,8 @@ pub struct Args {
     #[command(flatten)]
     dome: DomeArgs,
 
-    /// Keep each capture as the devices gave it, for `replay`, if the sitter agrees to that too
+    /// Keep each capture as the devices gave it, for `replay`, if the sitter agrees to that too.
+    /// A real gallery keeps them itself, encrypted, and DIR is not used
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
 }
@@ -45,8 +46,11 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     }
     let record = match args.record {
         Some(folder) => {
-            create_private_folder(&folder)
-                .with_context(|| format!("cannot create {folder:?} for recordings"))?;
+            let folder = globals.is_practice()?.then_some(folder);
+            if let Some(folder) = &folder {
+                create_private_folder(folder)
+                    .with_context(|| format!("cannot create {folder:?} for recordings"))?;
+            }
             let rig = globals.rig_file()?;
             Some(Recordings { folder, rig })
         }

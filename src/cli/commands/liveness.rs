@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::capture::{CaptureError, LightChoice, Order, files};
 use crate::cli::{Exit, Globals, output};
 use crate::rig::{Channel, Rig};
+use store::{Lighting, PersonId};
 use vision::liveness::{Liveness, Unchecked};
 
 /// With `--sim`, a number that fixes the order of the lights. A real dome's cannot be fixed.
@@ -76,6 +77,21 @@ impl Globals {
         let seed = std::env::var(SEED).ok().filter(|_| self.sim);
         (seed.and_then(|seed| seed.parse().ok())).map_or(Order::Random, Order::Seeded)
     }
+}
+
+/// The light that was `asked` for, unless the person has agreed to less.
+pub fn within_agreement(id: &PersonId, asked: Lighting, agreed: Option<Lighting>) -> Lighting {
+    let Some(less) = agreed.filter(|&agreed| agreed < asked) else {
+        return asked;
+    };
+    let used = match less {
+        Lighting::Steady => "changes of light, so one steady light is used",
+        _ => "flashes, so the gentle check is used",
+    };
+    output::note(format_args!(
+        "{id} has declined {used}. If they now agree to more, see `ninelight gallery edit --lighting`."
+    ));
+    less
 }
 
 /// Warns of what a rig cannot check without the lights that are `out`. True if its sweep can check.

@@ -8,7 +8,7 @@ use crate::cli::{Exit, Globals, output};
 use crate::research::Half;
 use crate::research::liveness::{Row, real_rows, simulated_rows};
 
-const GENERATED_PEOPLE: u64 = 600;
+const GENERATED_PEOPLE: u64 = 400;
 
 pub fn run(dir: &Path, half: Option<Half>, globals: &Globals) -> Result<Exit> {
     let setup = globals.setup()?;

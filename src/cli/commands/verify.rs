@@ -8,18 +8,20 @@ use serde::Serialize;
 use super::gallery::{name_damaged, open_index, record_looks};
 use super::identify::{Answer, probe};
 use super::live_search::LiveSearch;
+use super::liveness::within_agreement;
 use crate::booth;
-use crate::capture::{Finding, Flaw, LightChoice, Plan};
+use crate::capture::{Finding, Flaw, Plan};
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals};
-use store::{CaptureKind, PersonId};
+use store::{CaptureKind, Lighting, PersonId};
 use vision::liveness::{Liveness, Unchecked};
 use vision::matching::Recognition;
 
 /// Check a picture, or whoever is in front of the camera, against one record
 ///
 /// At the dome, once the face matches, the lights come on in a random order to tell a person from a
-/// print, a screen or a replay. They flash only for someone who agreed to that when enrolling.
+/// print, a screen or a replay. No one gets more light than their record allows.
+/// Without that check no one is verified, except from a file, or with --no-flash or --no-dome.
 ///
 /// The exit code is 0 if verified and 3 if not. Either way it goes in the audit trail.
 #[derive(clap::Args)]
@@ -65,14 +67,16 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let (mut gallery, id) = (globals.existing_gallery()?, &args.id);
     let person = office::people::find(&mut gallery, id)?
         .ok_or_else(|| office::error::NotFound::NotEnrolled(id.clone()))?;
-    let lights = match person.details.capture {
-        _ if args.no_flash => LightChoice::Steady,
-        CaptureKind::SteadyLight => LightChoice::Steady,
-        CaptureKind::Sweep if !args.gentle => LightChoice::Sweep,
-        _ => LightChoice::Gentle,
+    let agreed = office::people::lighting(&mut gallery, id)?;
+    // Someone who was never asked has agreed to flashes only if they sat for a sweep.
+    let may_flash = agreed.is_some() || person.details.capture == CaptureKind::Sweep;
+    let asked = match (args.no_flash, args.gentle || !may_flash) {
+        (true, _) => Lighting::Steady,
+        (_, true) => Lighting::Gentle,
+        _ => Lighting::Flashes,
     };
     let (outcome, liveness) = match &args.image {
-        None => at_camera(globals, &args, lights)?,
+        None => at_camera(globals, &args, asked, agreed)?,
         Some(path) => {
             let matcher = globals.matcher(&globals.rig()?)?;
             let index = open_index(gallery.address().clone(), &matcher)?;
@@ -132,10 +136,15 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Ok(exit)
 }
 
-fn at_camera(globals: &Globals, args: &Args, lights: LightChoice) -> Result<(Outcome, Liveness)> {
+fn at_camera(
+    globals: &Globals,
+    args: &Args,
+    asked: Lighting,
+    agreed: Option<Lighting>,
+) -> Result<(Outcome, Liveness)> {
     let live = LiveSearch::open(globals, args.dome, Some(&args.id))?;
     let plan = (!args.dome.no_dome).then(|| Plan {
-        lights,
+        lights: within_agreement(&args.id, asked, agreed).into(),
         order: globals.order(),
         ..Plan::default()
     });

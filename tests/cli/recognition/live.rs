@@ -93,6 +93,36 @@ fn verify_passes_the_person_and_no_print_or_screen_of_them() {
 }
 
 #[test]
+fn no_to_flashes_is_obeyed_until_the_person_says_otherwise() {
+    let office = office();
+    let line = |words: &str, code| sim(&office, words).exits(code).json().remove(0);
+    let refused = line("enroll D1 --consent --gentle --sim-seat print", 3);
+    assert_eq!(
+        [&refused["liveness"], &refused["attack"]],
+        ["failed", "print"]
+    );
+    assert_eq!(
+        line("enroll D1 --consent --gentle", 0)["liveness"],
+        "passed"
+    );
+    // The gentle check leaves light 9 out, and the board would restart if a sweep lit it.
+    assert_eq!(
+        line("verify D1 --sim-fault reset@9", 0)["liveness"],
+        "passed"
+    );
+
+    let steady = line("enroll D1 --consent --replace --no-flash", 0);
+    assert_eq!(steady["liveness"], "not_checked");
+    let renewal = "enroll D1 --consent --replace --sim-fault reset@5";
+    assert_eq!(line(renewal, 0)["pictures"], 1);
+    line("verify D1 --gentle --sim-fault reset@5", 3);
+
+    sim(&office, "gallery edit D1 --lighting flashes").exits(0);
+    assert_eq!(line("enroll D1 --consent --replace", 0)["pictures"], 9);
+    assert_eq!(line("gallery show D1", 0)["liveness"], "passed");
+}
+
+#[test]
 fn a_saved_sweep_passes_in_its_own_order_only_and_each_sweep_has_another() {
     let office = office();
     let seeds = ["A", "B"].map(|id| {

@@ -13,14 +13,14 @@ pub use report::FindingLine;
 
 use super::booth::on_runtime;
 use super::gallery::{name_unsearched, open_index, with_retries};
-use crate::capture::{Capture, SweepFolder};
+use crate::capture::Capture;
 use crate::cli::connect::DomeArgs;
 use crate::cli::{Exit, Globals, output};
 use crate::runtime::{Signals, off_runtime};
 use crate::submission::{Submission, failed_check};
 use office::enroll::{self, Verdict};
 use office::{Applicant, RetryPolicy, SharedIndex, Visit, looks, settings};
-use store::{Consent, Gallery, Language, Name, PersonId, Reason, Wording};
+use store::{Consent, Gallery, Language, Lighting, Name, PersonId, Reason, Wording};
 
 /// Enroll a person, from the dome or from files
 #[derive(clap::Args)]
@@ -28,8 +28,8 @@ use store::{Consent, Gallery, Language, Name, PersonId, Reason, Wording};
     ninelight enroll D123 --consent --name \"Zoë Ng\"\n  \
     ninelight enroll D124 --consent --from old-photo.jpg\n  \
     ninelight enroll D125 --consent --sim --save-sweep sweep-D125\n\n\
-    The dome flashes its lights for about four seconds. Ask first, and use --no-flash for anyone \
-    who may be sensitive to that.\n\
+    The dome flashes its lights for about four seconds. Ask first, and offer --gentle to anyone \
+    who declines, then --no-flash. The record keeps the answer, and a renewal obeys it.\n\
     Exits with 3 unless a card may be printed: no consent, a failed check, an open case, or an id in use.")]
 pub struct Args {
     /// The office's id for this person, such as a license number
@@ -60,7 +60,11 @@ pub struct Args {
     #[arg(long, requires = "from")]
     cropped: bool,
 
-    /// Take one picture under one steady light
+    /// Take one picture, and check liveness with a few slow changes of light in place of flashes
+    #[arg(long, conflicts_with_all = ["from", "no_dome", "no_flash"])]
+    gentle: bool,
+
+    /// Take one picture under one steady light, and do not check liveness
     #[arg(long)]
     no_flash: bool,
 
@@ -73,12 +77,14 @@ pub struct Args {
     #[arg(long = "override", value_name = "REASON")]
     reason: Option<Reason>,
 
-    /// Once enrolled, also write the frames, unencrypted, and an .lp file to this new folder
+    /// Once enrolled, also write the frames and an .lp file to this new folder. A real gallery keeps
+    /// them itself instead, encrypted, for `gallery export`
     #[arg(long, value_name = "DIR", conflicts_with_all = ["from", "no_dome"])]
     save_sweep: Option<PathBuf>,
 
     /// Keep the frames, serial traffic and settings in this new folder for `replay`, even if the
-    /// capture is refused. They are not encrypted, and --consent must cover them too
+    /// capture is refused. A real gallery keeps them itself instead, encrypted, for `gallery export`.
+    /// --consent must cover them too
     #[arg(long, value_name = "DIR", conflicts_with = "from")]
     record: Option<PathBuf>,
 
@@ -115,6 +121,20 @@ fn enroll(
     {
         return args.report(globals, &verdict, None, &[], visit);
     }
+    let agreed = with_retries(|| match gallery.exists()? {
+        true => office::people::lighting(&mut gallery, &args.id),
+        false => Ok(None),
+    })?;
+    visit.applicant.lighting = args.lighting(agreed);
+    // A no stands even if this capture is refused.
+    let is_less = |now: &Lighting| *now < agreed.unwrap_or(Lighting::Flashes);
+    if let Some(now) = visit.applicant.lighting.filter(is_less)
+        && args.replace
+        && gallery.exists()?
+        && office::people::find(&mut gallery, &args.id)?.is_some()
+    {
+        office::amend::set_lighting(&mut gallery, &args.id, now)?;
+    }
     if let Some(reason) = &args.reason {
         let mut compared = looks::compared_with(&mut gallery, &args.id)?;
         compared.push(args.id.clone());
@@ -125,11 +145,7 @@ fn enroll(
     let started = Instant::now();
     on_runtime(async {
         let mut signals = Signals::catch()?;
-        let folder = args
-            .save_sweep
-            .as_deref()
-            .map(SweepFolder::claim)
-            .transpose()?;
+        let destination = args.destination(globals, args.save_sweep.as_deref(), "sweep")?;
         let (sweep, capture) = match &args.from {
             Some(path) => {
                 let (path, setup) = (path.clone(), Arc::clone(&setup));
@@ -170,12 +186,11 @@ fn enroll(
         name_unsearched(&index);
         *duration = is_live.then(|| started.elapsed());
         let is_saved = verdict.refusal().is_none();
-        let written = folder
-            .zip(sweep)
-            .filter(|_| is_saved)
-            .map(|(folder, sweep)| folder.write(&sweep));
         let exit = args.report(globals, &verdict, Some(&capture), &capture.findings, visit)?;
-        written.transpose()?;
+        if let Some((sweep, destination)) = sweep.zip(destination).filter(|_| is_saved) {
+            let saving = off_runtime(move || sweep.save(&destination).map(|()| destination));
+            output::note(format_args!("The sweep is saved {}", saving.await?));
+        }
         Ok(exit)
     })
 }

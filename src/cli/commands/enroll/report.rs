@@ -10,12 +10,18 @@ use super::Args;
 use crate::capture::{Capture, Finding, Step};
 use crate::cli::{Exit, Globals, output};
 use crate::rig::Channel;
+use crate::submission::stored_liveness;
+use vision::liveness::{Attack, Liveness};
 
 #[derive(Serialize)]
 struct Line<'a, C> {
     id: &'a PersonId,
     #[serde(flatten)]
     answer: &'a Answer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attack: Option<Attack>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_checked_because: Option<String>,
     findings: Vec<FindingLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     checks: Option<C>,
@@ -110,11 +116,18 @@ impl Args {
         visit: &mut Visit,
     ) -> Result<Exit> {
         visit.decided(verdict);
-        let (id, answer, reason) = (
-            &self.id,
-            &verdict.answer(),
-            &self.explain(verdict, findings),
-        );
+        let liveness = (capture.map(|capture| capture.liveness))
+            .or(findings.first().map(|one| one.liveness()));
+        // The office knows nothing of a capture that it did not keep.
+        let answer = Answer {
+            liveness: liveness.map(stored_liveness).unwrap_or_default(),
+            ..verdict.answer()
+        };
+        let unchecked = match liveness {
+            Some(Liveness::NotChecked(why)) => Some(why.to_string()),
+            _ => None,
+        };
+        let (id, answer, reason) = (&self.id, &answer, &self.explain(verdict, findings));
         let (replaced, pictures) = (
             answer.outcome == Outcome::Renewed,
             capture.map_or(0, Capture::pictures),
@@ -126,6 +139,8 @@ impl Args {
         let line = Line {
             id,
             answer,
+            attack: findings.iter().find_map(|one| one.flaw.attack()),
+            not_checked_because: unchecked.clone(),
             findings: findings.iter().map(Into::into).collect(),
             checks: capture.map(|capture| &capture.assessment.checks),
             ending: match verdict.refusal() {
@@ -151,6 +166,11 @@ impl Args {
             return Ok(Exit::Refused);
         }
         self.warn(capture, findings);
+        if let Some(why) = unchecked {
+            output::note(format_args!(
+                "Liveness was not checked: {why}. The record says so."
+            ));
+        }
         let done = if replaced { "Renewed" } else { "Enrolled" };
         let plural = if pictures == 1 { "" } else { "s" };
         globals.report(

@@ -11,7 +11,7 @@ use crate::cli::{Exit, Globals};
 use office::amend;
 use office::error::NotFound;
 use office::people::{self, HistoryEntry};
-use store::{Name, PersonId, Reason, Standing};
+use store::{Lighting, Name, PersonId, Reason, Standing};
 
 /// What every line of these commands starts with.
 #[derive(Serialize)]
@@ -33,6 +33,9 @@ enum About<'a> {
     },
     Card {
         card_expires: Date,
+    },
+    Lighting {
+        lighting: Lighting,
     },
     Export {
         folder: &'a str,
@@ -120,10 +123,15 @@ pub fn withdraw(
     Ok(Exit::Done)
 }
 
+pub fn lighting(word: &str) -> Result<Lighting, &'static str> {
+    serde_json::from_value(word.into()).map_err(|_| "give flashes, gentle or steady")
+}
+
 pub fn edit(
     id: &PersonId,
     name: Option<&Name>,
     card_expires: Option<Date>,
+    lighting: Option<Lighting>,
     globals: &Globals,
 ) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
@@ -136,6 +144,19 @@ pub fn edit(
         globals.report(
             &line,
             format_args!("The card of {id} expires on {card_expires}."),
+        )?;
+    }
+    if let Some(lighting) = lighting {
+        amend::set_lighting(&mut gallery, id, lighting)?;
+        let agreed = match lighting {
+            Lighting::Flashes => "flashes",
+            Lighting::Gentle => "slow changes of light, and no flashes",
+            Lighting::Steady => "one steady light only",
+        };
+        let about = About::Lighting { lighting };
+        globals.report(
+            &Line { id, about },
+            format_args!("{id} agrees to {agreed}."),
         )?;
     }
     if let Some(name) = name {

@@ -21,7 +21,7 @@ use crate::cli::{Exit, Globals};
 pub use common::{Days, local_time, name_damaged, name_unsearched};
 pub use history::describe as describe_enrollment;
 pub use open::{open_index, record_looks, with_retries};
-use store::{Name, PersonId, Reason};
+use store::{Lighting, Name, PersonId, Reason};
 
 /// List, export, erase, back up and audit the enrolled people
 #[derive(clap::Args)]
@@ -85,6 +85,9 @@ enum Action {
         /// The card's last day; `purge` keeps the person until two years after it
         #[arg(long, value_name = "DATE", value_parser = common::date, group = "change")]
         card_expires: Option<Date>,
+        /// The most light that the person now agrees to
+        #[arg(long, value_name = "flashes|gentle|steady", value_parser = history::lighting, group = "change")]
+        lighting: Option<Lighting>,
     },
     /// Place or release a legal hold, under which no one is erased or purged
     #[command(after_help = "Example:\n  ninelight gallery hold D123 --reason \"Subpoena 26-114\"")]
@@ -187,7 +190,8 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             id,
             name,
             card_expires,
-        } => history::edit(&id, name.as_ref(), card_expires, globals),
+            lighting,
+        } => history::edit(&id, name.as_ref(), card_expires, lighting, globals),
         Action::Export { id, out } => history::export(&id, &out, globals),
         Action::Duplicates => super::review::find_duplicates(globals),
         Action::FalseMatches(args) => false_matches::run(&args, globals),
