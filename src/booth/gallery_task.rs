@@ -18,8 +18,8 @@ use crate::submission::Submission;
 use office::cases::{self, Side};
 use office::directory::Directory;
 use office::looks::{Backlog, Look};
-use office::{Discard, Query, Result, RetryPolicy, SharedIndex, enroll, people};
-use store::{CaseNumber, Gallery, PersonId, Span};
+use office::{Applicant, Discard, Query, Result, RetryPolicy, SharedIndex, enroll, people};
+use store::{CaseNumber, Gallery, Lighting, PersonId, Span};
 use vision::portrait::Portrait;
 
 type Read = Box<dyn FnOnce(&mut Gallery) -> Result<Event> + Send>;
@@ -67,7 +67,7 @@ impl GalleryTask {
             GalleryCommand::Search(search) => drop(self.search.send_replace(search)),
             GalleryCommand::Screen(applicant) => drop(spawn_blocking(move || {
                 // A gallery that is unreachable may be back by the time of the save, which checks again.
-                if let Err(error) = enroll::screen(&mut index.gallery(), &applicant, true)
+                if let Err(error) = screen(&mut index.gallery(), &applicant)
                     && !error.is_transient()
                 {
                     events.send(Event::CannotEnroll(error));
@@ -125,6 +125,17 @@ async fn serve_searches(gallery: Gallery, mut wanted: watch::Receiver<NameSearch
         tracing::debug!(took = ?started.elapsed(), "searched by name");
         events.send(answer.unwrap_or_else(Event::Failed));
     }
+}
+
+/// A no to the lights goes into the record at once, whatever becomes of the visit.
+fn screen(gallery: &mut Gallery, applicant: &Applicant) -> Result<()> {
+    enroll::screen(gallery, applicant, true)?;
+    if let Some(said) = applicant.lighting.filter(|_| applicant.replace)
+        && said < people::lighting(gallery, &applicant.id)?.unwrap_or(Lighting::Flashes)
+    {
+        office::amend::set_lighting(gallery, &applicant.id, said)?;
+    }
+    Ok(())
 }
 
 fn save(index: &SharedIndex, submission: &Submission, events: &Events) {

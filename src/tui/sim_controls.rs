@@ -22,10 +22,14 @@ const LAMP_REACH: f32 = 75.0;
 /// Faults that pass in a moment are held back until a sweep reaches this light.
 const MID_SWEEP: &str = "@4";
 const MOMENTARY: [&str; 5] = ["blink", "fidget", "shift", "reset", "blocked-writes"];
-const PROPS: [(&str, &str); 6] = [
+const PROPS: [(&str, &str); 7] = [
     ("repair", "undo every fault, and release the stop button"),
     ("print", "a flat print is held up in place of the sitter"),
     ("screen", "a screen is held up in place of the sitter"),
+    (
+        "replay",
+        "a video of an earlier sweep is fed in as the camera",
+    ),
     ("glasses", "the sitter wears coated glasses"),
     ("glare", "the sitter wears glasses that glare"),
     ("covering", "the sitter wears a head covering"),
@@ -179,6 +183,7 @@ impl SimControls {
         let seat = match choice {
             "print" => Seat::Print(sitter, Paper::MATTE),
             "screen" => Seat::Screen(sitter),
+            "replay" => Seat::Replay(sitter, 0),
             "glasses" => Seat::Person(dressed(Some(Glasses::Clear), false)),
             "glare" => Seat::Person(dressed(Some(Glasses::Glaring), false)),
             "covering" => Seat::Person(dressed(None, true)),

@@ -2,9 +2,9 @@
 
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Padding, Paragraph, Wrap};
+use ratatui::widgets::{Padding, Paragraph};
 
 use super::job::JobPanel;
 use super::screen::{Route, Screen};
@@ -12,11 +12,11 @@ use crate::booth::{CaseFace, Event, GalleryCommand, Job};
 use crate::tui::keyboard::Guard;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::painter::Painter;
-use crate::tui::widgets::record::{Captioned, draw_pair};
+use crate::tui::widgets::record::{Captioned, draw_pair, ruling_on};
 use crate::tui::widgets::theme::{CAUTION, Keys, QUIET, badge, panel};
-use crate::tui::words::{date, name_in};
+use crate::tui::words::date;
 use office::rules::ruling::Ruling;
-use store::{Case, CaseKind};
+use store::{Case, CaseKind, Standing};
 
 #[derive(Default)]
 pub struct CasesScreen {
@@ -40,11 +40,20 @@ impl CasesScreen {
         }
     }
 
+    /// Whether the face on file is itself one that was stopped.
+    fn may_excuse(&self) -> bool {
+        let state = self.faces.as_ref().and_then(|faces| faces[1].state);
+        self.chosen()
+            .is_some_and(|case| case.kind == CaseKind::Duplicate)
+            && state.is_some_and(|state| state != Standing::Stands)
+    }
+
     /// A case is decided only with its faces on screen.
     fn decide(&self, ruling: Ruling) -> Option<Route> {
         let number = self.faces.as_ref().and(self.chosen())?.number;
         let (title, finding) = match ruling {
-            Ruling::Same | Ruling::Excused => ("Same person", "this is one person"),
+            Ruling::Same => ("Same person", "this is one person"),
+            Ruling::Excused => ("Excuse", "the earlier capture was no fraud"),
             Ruling::Different => ("Different people", "these are different people"),
         };
         let question =
@@ -69,6 +78,7 @@ impl Screen for CasesScreen {
             ],
             None => Vec::new(),
         };
+        keys.extend(self.may_excuse().then_some(("x", "same, but excused")));
         keys.extend([("f", "find duplicates"), ("Esc", "back")]);
         keys
     }
@@ -85,6 +95,7 @@ impl Screen for CasesScreen {
             KeyCode::Up | KeyCode::Left => self.choose(self.row.saturating_sub(1), state),
             KeyCode::Down | KeyCode::Right => self.choose(self.row + 1, state),
             KeyCode::Char('s') => return self.decide(Ruling::Same),
+            KeyCode::Char('x') if self.may_excuse() => return self.decide(Ruling::Excused),
             KeyCode::Char('d') => return self.decide(Ruling::Different),
             KeyCode::Char('f') => {
                 let job = JobPanel::start("Find duplicates", Job::FindDuplicates, state);
@@ -124,6 +135,7 @@ impl Screen for CasesScreen {
             return frame.render_widget(Paragraph::new(text).block(block), area);
         };
         let finding = match case.kind {
+            _ if self.may_excuse() => "An applicant looks like someone stopped before",
             CaseKind::Duplicate => "An applicant looks like someone on file",
             CaseKind::Renewal => "A renewal does not match its record",
             CaseKind::Search => "Two records look like one person",
@@ -134,37 +146,32 @@ impl Screen for CasesScreen {
             date(case.opened),
             case.booth
         );
-        let heading = vec![
+        let mut heading = vec![
             Line::from_iter([
                 Span::styled(format!(" CASE {} ", case.number), badge(CAUTION)),
                 Span::raw(format!(" {finding} (score {:.2}).", case.score.max(0.0))),
             ]),
             Line::styled(opened, QUIET),
         ];
-        let [top, pair] = area.layout(&Layout::vertical([
-            Constraint::Length(2),
-            Constraint::Fill(1),
-        ]));
-        frame.render_widget(Paragraph::new(heading).wrap(Wrap { trim: false }), top);
-
-        let Some(faces) = &self.faces else { return };
-        let first = if case.kind == CaseKind::Search {
-            "On file"
-        } else {
-            "Applicant"
+        let Some([applicant, on_file]) = self.faces.as_deref() else {
+            return frame.render_widget(Paragraph::new(heading), area);
         };
-        let sides = [
-            (first, &case.id, &faces[0]),
-            ("On file", &case.other, &faces[1]),
-        ];
-        let captioned = sides.map(|(role, id, face)| Captioned {
-            title: match &face.details {
-                Some(details) => format!("{role} {}: {id}", date(details.enrolled)),
-                None => format!("{role}: {id}"),
-            },
-            name: face.details.as_ref().map_or("(cannot be read)", name_in),
-            portrait: face.portrait.as_ref(),
-        });
-        draw_pair(frame, pair, painter, captioned);
+        heading.extend(ruling_on(on_file));
+        let vouched =
+            (applicant.details.as_ref()).and_then(|details| details.override_reason.as_ref());
+        heading.extend(
+            vouched.map(|why| Line::styled(format!("The operator's override: {why}"), CAUTION)),
+        );
+        let first = match case.kind {
+            CaseKind::Search => Captioned::on_file(&case.id, applicant),
+            _ => Captioned::new("Applicant", &case.id, applicant),
+        };
+        draw_pair(
+            frame,
+            area,
+            painter,
+            heading,
+            [first, Captioned::on_file(&case.other, on_file)],
+        );
     }
 }

@@ -8,16 +8,18 @@ use ratatui::widgets::{Padding, Row, Table};
 use crate::tui::widgets::theme::{ACCENT, STRONG, panel};
 
 #[rustfmt::skip]
-const BOOTH: [(&str, &str); 13] = [
+const BOOTH: [(&str, &str); 15] = [
+    ("Keys", "Read each question for a second, then press one key."),
     ("Recognize", "Seat the person with their face in the oval."),
     ("", "In a dark room, l turns on one steady light."),
     ("Enroll", "Press e, scan an id or a license, or call the queue with c."),
-    ("", "Enter starts the lights. Esc puts them out at once."),
-    ("", "Then Enter saves. A number retakes that light, r all."),
+    ("", "It starts when they sit still. Esc puts the lights out."),
+    ("", "Then Enter saves, and z shows them the portrait."),
+    ("", "A number retakes that light, p the portrait, r all."),
     ("", "After two refusals, o overrides, with a reason."),
     ("Renew", "Enroll under the same id. The face is checked first."),
     ("Cases", "A likely duplicate is kept as a case. r reviews the cases."),
-    ("Records", "g opens the gallery: search, history, mend a name, export,"),
+    ("Records", "g opens the gallery: search, history, correct a name, export,"),
     ("", "erase, import photos, back up, check the audit trail."),
     ("", "d shows the day's figures."),
     ("Trouble", "A line at the top names the cause and the remedy."),
@@ -42,5 +44,5 @@ pub fn draw(frame: &mut Frame, area: Rect, is_simulated: bool) {
     });
     let block = panel("Help").title_bottom(Line::raw(" any key closes this ").centered());
     let table = Table::new(rows, [Constraint::Length(10), Constraint::Fill(1)]);
-    frame.render_widget(table.block(block.padding(Padding::new(2, 1, 1, 0))), area);
+    frame.render_widget(table.block(block.padding(Padding::new(2, 1, 0, 0))), area);
 }

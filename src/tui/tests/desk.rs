@@ -10,7 +10,7 @@ impl Operator {
     async fn submits(&mut self, answers: &str) {
         self.types(answers);
         self.sweeps("Enter save").await;
-        self.types("\n");
+        self.saves_unchecked().await;
     }
 
     async fn finds_ticket(&mut self, id: &str, state: TicketState) {
@@ -49,10 +49,10 @@ async fn queued_applicants_are_called_with_one_key_and_each_outcome_goes_back() 
     operator.finds_ticket("Q1", TicketState::Waiting).await;
 
     for (id, answers, outcome) in [
-        ("Q1", "yn", Outcome::Enrolled),
+        ("Q1", "ynn", Outcome::Enrolled),
         ("Q2", "a", Outcome::Absent),
         ("Q3", "n", Outcome::NoConsent),
-        ("Q4", "yn", Outcome::Referred),
+        ("Q4", "ynn", Outcome::Referred),
     ] {
         operator.types("c");
         operator.sees(&format!("Name of {id}")).await;
@@ -91,9 +91,9 @@ async fn queued_applicants_are_called_with_one_key_and_each_outcome_goes_back() 
 async fn a_referred_twin_is_reviewed_side_by_side_and_enrolled_by_the_decision() {
     let mut operator = Operator::new();
     operator.simulator.seat(person(1));
-    operator.submits("eA\nAnn\nyn").await;
+    operator.submits("eA\nAnn\nynn").await;
     operator.sees("Enrolled A").await;
-    operator.submits("eB\nBea\nyn").await;
+    operator.submits("eB\nBea\nynn").await;
     operator.sees("LIKELY DUPLICATE").await;
     operator.types("\n");
     assert!(operator.sees("1 to review").await.contains("Referred B"));
@@ -119,13 +119,13 @@ async fn a_referred_twin_is_reviewed_side_by_side_and_enrolled_by_the_decision()
 async fn a_wrong_renewal_is_seen_in_the_history_and_withdrawn() {
     let mut operator = Operator::new();
     operator.simulator.seat(person(1));
-    operator.submits("eA\n\nyn").await;
+    operator.submits("eA\n\nynn").await;
     operator.sees("Enrolled A").await;
     operator.simulator.seat(person(2));
     // The form hears that the id is on file only after it has moved on.
     operator.scans("A\nAl\n");
     operator.sees("Is this a renewal").await;
-    operator.submits("yyn").await;
+    operator.submits("yyy").await;
     operator.sees("NOT VERIFIED").await;
     operator.types("oa mistake\n");
     operator.sees("Referred A, by override").await;
@@ -165,7 +165,7 @@ async fn the_record_keeps_the_words_that_were_read_and_that_a_guardian_agreed() 
     assert!(operator.sees("¿Acepta?").await.contains("more to read"));
     operator.types("↓↓↓↓↓↓");
     assert!(!operator.sees("Fin.").await.contains("more to read"));
-    operator.submits("gn").await;
+    operator.submits("gnn").await;
     operator.sees("Enrolled A").await;
     let agreed = operator.record("A").unwrap().agreement.unwrap();
     assert_eq!((agreed.words, agreed.guardian), (Some(spanish.words), true));
@@ -188,4 +188,31 @@ async fn a_booth_left_with_the_old_key_says_what_to_do() {
     );
     std::fs::copy(&elsewhere.address().key_file, &address.key_file).unwrap();
     operator.sees("● ready").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_face_that_was_ruled_against_is_shown_with_its_ruling_and_cannot_be_overridden() {
+    let mut operator = Operator::new();
+    operator.simulator.seat(person(1));
+    operator.submits("eA\n\nynn").await;
+    operator.sees("Enrolled A").await;
+    operator.simulator.seat(person(2));
+    operator.scans("A\n\n");
+    operator.sees("Is this a renewal").await;
+    operator.submits("yyy").await;
+    operator.sees("Referred: no card until").await;
+    operator.types("\nr");
+    operator.sees("Applicant: A").await;
+    operator.types("da stranger\n");
+    operator.sees("Closed case").await;
+
+    operator.submits("\n\x1beC\n\nynn").await;
+    let ruled = operator.sees("Refused: A").await;
+    assert!(
+        ruled.contains("RULED AGAINST") && ruled.contains("stranger"),
+        "{ruled}"
+    );
+    assert!(!ruled.contains("vouch"), "{ruled}");
+    operator.types("\nr");
+    assert!(operator.sees("Refused: A").await.contains("but excused"));
 }

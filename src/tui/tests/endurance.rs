@@ -16,7 +16,7 @@ async fn a_day_at_the_booth() {
             .signs_up(
                 &id,
                 &format!("Applicant {number}"),
-                if number == 7 { "yn" } else { "yy" },
+                if number == 7 { "ynn" } else { "yy" },
             )
             .await;
         match number {
@@ -42,7 +42,7 @@ async fn a_day_at_the_booth() {
             }
             _ => drop(operator.sweeps("Enter save").await),
         }
-        operator.types("\n");
+        operator.types(if number == 7 { "\ny" } else { "\n" });
         operator.sees(&format!("Enrolled {id}")).await;
     }
 

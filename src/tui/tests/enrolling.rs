@@ -83,9 +83,9 @@ async fn without_consent_nothing_fires_and_without_flashes_one_light_stays_stead
     operator.types("A\n\nn");
     operator.sees("No consent").await;
 
-    operator.signs_up("A", "", "yn").await;
+    operator.signs_up("A", "", "ynn").await;
     operator.sweeps("Enter save").await;
-    operator.types("\n");
+    operator.saves_unchecked().await;
     operator.sees("Enrolled A").await;
     assert_eq!(
         operator.record("A").unwrap().capture,
@@ -132,7 +132,7 @@ async fn a_restless_sitter_is_asked_once_to_hold_still_and_offered_the_steady_li
     assert!(!refused.contains("doctor"), "{refused}");
     operator.types("l");
     operator.sweeps("Enter save").await;
-    operator.types("\n");
+    operator.saves_unchecked().await;
     operator.sees("Enrolled A").await;
     assert_eq!(
         operator.record("A").unwrap().capture,

@@ -5,6 +5,7 @@ mod endurance;
 mod enrolling;
 mod hands_free;
 mod key_streams;
+mod liveness;
 mod office_day;
 mod postgres_server;
 mod records;
@@ -155,6 +156,13 @@ impl Operator {
         self.sweeps("Enter save").await;
         self.types("\n");
         self.sees(&format!("Enrolled {id}")).await;
+    }
+
+    /// From the review of a capture whose liveness was not checked.
+    async fn saves_unchecked(&mut self) {
+        self.types("\n");
+        self.sees("LOOK AT THE SEAT").await;
+        self.types("y");
     }
 
     fn plant(&self, fault: &str) {

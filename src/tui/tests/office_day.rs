@@ -14,8 +14,8 @@ const CAL: u64 = 3;
 const STRANGER: u64 = 4;
 
 /// The answers to the form: consent and one steady light, after "is this a renewal?" if it is one.
-const NEW: &str = "yn";
-const RENEWAL: &str = "yyn";
+const NEW: &str = "ynn";
+const RENEWAL: &str = "yyy";
 
 fn id(text: &str) -> PersonId {
     text.parse().unwrap()
@@ -35,7 +35,7 @@ impl Operator {
         self.sees(question).await;
         self.types(answers);
         self.sweeps("Enter save").await;
-        self.types("\n");
+        self.saves_unchecked().await;
         self.sees(verdict).await;
         self.simulator.seat(Seat::Empty);
     }

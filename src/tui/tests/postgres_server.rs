@@ -30,11 +30,11 @@ async fn a_capture_is_kept_while_the_server_is_away_and_saved_once_when_it_is_ba
     Gallery::new(address.clone()).create().unwrap();
     let mut operator = Operator::at(address);
     operator.simulator.seat(person(1));
-    operator.signs_up("A", "", "yn").await;
+    operator.signs_up("A", "", "ynn").await;
     operator.sweeps("Enter save").await;
 
     control(&["stop", "--mode=immediate"]);
-    operator.types("\n");
+    operator.types("\ny");
     let deadline = Instant::now() + Duration::from_secs(15);
     while !operator.screen().contains("NOT SAVED YET") && Instant::now() < deadline {
         operator.waits(Duration::from_millis(200)).await;

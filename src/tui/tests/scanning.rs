@@ -88,10 +88,12 @@ async fn no_burst_answers_a_question_fires_a_light_or_confirms_anything() {
     for (keys, words) in [
         ("", "Do you agree"),
         ("y", "lights flash"),
+        ("n", "nothing will flash"),
         ("n", "● light on"),
         ("\n", "Enter saves"),
         ("\x1b", "DISCARD?"),
-        ("n\n", "Enrolled A"),
+        ("n\n", "LOOK AT THE SEAT"),
+        ("y", "Enrolled A"),
     ] {
         operator.types(keys);
         operator.sees(words).await;

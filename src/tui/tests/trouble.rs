@@ -102,10 +102,10 @@ async fn a_capture_is_kept_and_not_called_saved_while_the_gallery_is_locked() {
     let mut operator = Operator::new();
     operator.gallery.create().unwrap();
     operator.simulator.seat(person(1));
-    operator.signs_up("A", "", "yn").await;
+    operator.signs_up("A", "", "ynn").await;
     operator.sweeps("Enter save").await;
     let lock = lock(&operator.gallery);
-    operator.types("\n");
+    operator.types("\ny");
     operator
         .waits_on_a_stalled_gallery(Duration::from_secs(1))
         .await;
@@ -145,7 +145,7 @@ async fn the_demo_can_plant_every_fault_from_its_menu() {
     operator.sees("● ready").await;
     operator.types("fu\n");
     operator.sees("board was unplugged").await;
-    for row in 0..crate::sim::Plant::NAMES.len() + 6 {
+    for row in 0..crate::sim::Plant::NAMES.len() + 7 {
         operator.types("f");
         (0..row).for_each(|_| operator.presses(KeyCode::Down));
         operator.types("\nf\n");

@@ -1,5 +1,6 @@
-//! Before any light fires: the id, the name, consent, and whether flashing light is safe.
+//! Before any light fires: the id, the name, consent, and which light is safe.
 
+mod answers;
 mod view;
 
 use ratatui::Frame;
@@ -7,19 +8,15 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use super::screen::{Prefill, Route, Screen};
-use super::visit::Sitting;
-use crate::booth::{Event, GalleryCommand, OfficeCommand};
+use crate::booth::{Event, GalleryCommand, OfficeCommand, OnFile};
 use crate::tui::keyboard::Guard;
 use crate::tui::license_barcode::License;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::ask::Field;
 use crate::tui::widgets::painter::Painter;
-use crate::tui::widgets::theme::{CAUTION, Keys};
+use crate::tui::widgets::theme::Keys;
 use crate::tui::words::sentence;
-use office::Applicant;
-use office::Outcome;
-use office::people::Person;
-use store::{Consent, Name, PersonId, TextError, Wording};
+use store::{Consent, Lighting, Name, PersonId, TextError, Wording};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Asking {
@@ -27,7 +24,10 @@ enum Asking {
     Name,
     Renewal,
     Consent,
+    /// Whether an earlier no to the flashes stands.
+    StillNo,
     Flashing,
+    Gentle,
     Recording,
 }
 
@@ -40,15 +40,15 @@ pub struct FormScreen {
     /// The card that gave the id, while its number stands as the id.
     card: Option<License>,
     /// The record that already has this id.
-    holder: Option<Person>,
+    holder: Option<Box<OnFile>>,
     replace: bool,
     /// Fixed once the question shows, so that the record keeps the words that were read.
     wordings: Vec<Wording>,
     language: usize,
     /// Rows of a long wording that have been scrolled past.
     scrolled: u16,
-    by_guardian: bool,
-    no_flash: bool,
+    consent: Option<Consent>,
+    lighting: Option<Lighting>,
     objection: String,
 }
 
@@ -65,8 +65,8 @@ impl FormScreen {
             wordings: Vec::new(),
             language: 0,
             scrolled: 0,
-            by_guardian: false,
-            no_flash: state.options.no_dome,
+            consent: None,
+            lighting: None,
             objection: String::new(),
         };
         match prefill {
@@ -147,78 +147,6 @@ impl FormScreen {
         let name = Some(self.name.text()).filter(|name| !name.trim().is_empty());
         name.map(str::parse).transpose()
     }
-
-    fn answer(&mut self, letter: char, state: &mut BoothState) -> Option<Route> {
-        let answered = match (self.asking, letter) {
-            (_, 'a') if self.is_called => {
-                state.note(CAUTION, format!("{} did not come", self.id.text()));
-                return self.leave(OfficeCommand::Finish(Outcome::Absent), state);
-            }
-            (Asking::Renewal, 'y') => {
-                self.replace = true;
-                Asking::Renewal
-            }
-            (Asking::Renewal, 'n') if self.is_called => {
-                state.note(CAUTION, format!("{} cancelled: id in use", self.id.text()));
-                return self.leave(OfficeCommand::Finish(Outcome::Cancelled), state);
-            }
-            (Asking::Renewal, 'n') if self.card.is_some() => {
-                self.set_apart(state);
-                return None;
-            }
-            (Asking::Renewal, 'n') => {
-                self.back_to_id();
-                return None;
-            }
-            (Asking::Consent, 'l') => {
-                (self.language, self.scrolled) = ((self.language + 1) % self.wordings.len(), 0);
-                return None;
-            }
-            (Asking::Consent, 'y' | 'g') => {
-                self.by_guardian = letter == 'g';
-                Asking::Consent
-            }
-            (Asking::Consent, 'n') => {
-                state.note(CAUTION, "No consent: nothing was taken or kept");
-                state.send(OfficeCommand::Record(Sitting::without_consent()));
-                return self.leave(OfficeCommand::Finish(Outcome::NoConsent), state);
-            }
-            (Asking::Flashing, 'y' | 'n') => {
-                self.no_flash = letter == 'n';
-                Asking::Flashing
-            }
-            (Asking::Recording, 'y' | 'n') => return self.begin(letter == 'y'),
-            _ => return None,
-        };
-        let questions = [
-            (Asking::Consent, true),
-            (Asking::Flashing, !state.options.no_dome),
-            (Asking::Recording, state.options.record.is_some()),
-        ];
-        match (questions.into_iter()).find(|&(next, applies)| next > answered && applies) {
-            Some((next, _)) => self.asking = next,
-            None => return self.begin(false),
-        }
-        None
-    }
-
-    fn begin(&self, may_record: bool) -> Option<Route> {
-        let applicant = Applicant {
-            id: self.id.text().parse().ok()?,
-            name: self.typed_name().ok()?,
-            replace: self.replace,
-            consent: Some(Consent::to(&self.wordings[self.language], self.by_guardian)),
-            lighting: None,
-            enrolled: None,
-        };
-        let visit = Sitting::begin(applicant, self.no_flash, may_record);
-        Some(Route::Visit(Box::new(visit)))
-    }
-
-    fn leave(&self, for_the_queue: OfficeCommand, state: &mut BoothState) -> Option<Route> {
-        state.send(for_the_queue);
-        Some(Route::Home)
-    }
 }
 
 impl Screen for FormScreen {
@@ -245,7 +173,9 @@ impl Screen for FormScreen {
             Asking::Id | Asking::Name => "form",
             Asking::Renewal => "renewal",
             Asking::Consent => "consent",
+            Asking::StillNo => "still no",
             Asking::Flashing => "flashing",
+            Asking::Gentle => "gentle",
             Asking::Recording => "recording",
         }
     }
@@ -307,7 +237,7 @@ impl Screen for FormScreen {
                 self.set_apart(state);
                 return None;
             }
-            self.holder = Some(on_file.person);
+            self.holder = Some(on_file);
             if self.asking == Asking::Consent {
                 self.asking = Asking::Renewal;
             }

@@ -6,6 +6,8 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::{Padding, Paragraph, Wrap};
 
+use store::Lighting;
+
 use super::{Asking, FormScreen};
 use crate::tui::state::BoothState;
 use crate::tui::widgets::live;
@@ -15,12 +17,15 @@ use crate::tui::widgets::theme::{
 };
 use crate::tui::words::{date, name_in};
 
-/// A consent wording of more characters than this takes the camera's place too.
+/// A wording of more characters than this takes the camera's place too.
 const SHORT_WORDING: usize = 240;
-const FLASHING: &str = "Ask: “The lights flash for a few seconds, which can set off seizures or \
-    migraine. Is flashing light all right for you?”";
+/// For an office that has not worded these in the chosen language.
+const FLASHING: &str = "The lights flash for a few seconds, which can set off seizures or \
+    migraine. Is flashing light all right for you?";
+const GENTLE: &str = "Then nothing will flash. May the light change slowly, a few times and \
+    seconds apart, without going dark?";
 const RECORDING: &str = "Ask: “To find a fault, may we also keep the camera's pictures of this \
-    sitting, unencrypted, even if it fails? You can say no and still enroll.”";
+    sitting, even if it fails? You can say no and still enroll.”";
 
 impl FormScreen {
     pub(super) fn draw_form(
@@ -30,9 +35,9 @@ impl FormScreen {
         painter: &mut Painter,
         state: &BoothState,
     ) {
-        let is_consent = self.asking == Asking::Consent;
-        if !is_consent
-            || self.wordings[self.language].words.as_str().chars().count() <= SHORT_WORDING
+        if self
+            .wording()
+            .is_none_or(|words| words.chars().count() <= SHORT_WORDING)
         {
             area = live::beside(frame, area, painter, state);
         }
@@ -79,27 +84,51 @@ impl FormScreen {
         frame.render_widget(Paragraph::new(answers), keys);
     }
 
+    /// What to read out, for a question that the office can word.
+    fn wording(&self) -> Option<&str> {
+        let wording = self.wordings.get(self.language)?;
+        let (own, built_in) = match self.asking {
+            Asking::Consent => return Some(wording.words.as_str()),
+            Asking::Flashing => (&wording.flashes, FLASHING),
+            Asking::Gentle => (&wording.gentle, GENTLE),
+            _ => return None,
+        };
+        Some(own.as_ref().map_or(built_in, |words| words.as_str()))
+    }
+
     fn words(&self) -> Vec<Line<'static>> {
         if !self.objection.is_empty() {
             return vec![Line::styled(self.objection.clone(), BAD)];
         }
         let mut lines = Vec::new();
         if let Some(holder) = self.holder.as_ref().filter(|_| self.asking > Asking::Id) {
-            let (since, name) = (date(holder.details.enrolled), name_in(&holder.details));
-            let on_file = format!("On file since {since}: {name}");
-            lines.extend([Line::styled(on_file, CAUTION), Line::default()]);
+            let details = &holder.person.details;
+            let on_file = format!(
+                "On file since {}: {}",
+                date(details.enrolled),
+                name_in(details)
+            );
+            let said = holder.lighting.map(|lighting| match lighting {
+                Lighting::Flashes => Line::raw("Last time: yes to flashes"),
+                Lighting::Gentle => Line::styled("Last time: NO FLASHES, slow changes only", BAD),
+                Lighting::Steady => Line::styled("Last time: NO FLASHES, one steady light", BAD),
+            });
+            lines.push(Line::styled(on_file, CAUTION));
+            lines.extend(said);
         }
-        if self.asking > Asking::Consent {
-            let by = if self.by_guardian {
+        if let Some(consent) = self
+            .consent
+            .as_ref()
+            .filter(|_| self.asking > Asking::Consent)
+        {
+            let by = if consent.guardian {
                 " by a guardian"
             } else {
                 ""
             };
-            lines.extend([
-                Line::styled(format!("✓ Consent given{by}"), GOOD),
-                Line::default(),
-            ]);
+            lines.push(Line::styled(format!("✓ Consent given{by}"), GOOD));
         }
+        lines.extend((!lines.is_empty()).then(Line::default));
         let (style, text) = match (self.asking, &self.holder) {
             (Asking::Id, _) => (
                 QUIET,
@@ -116,11 +145,11 @@ impl FormScreen {
                  record, and is this a renewal?",
             ),
             (Asking::Renewal, _) => (STRONG, "Is this a renewal of that record?"),
-            (Asking::Consent, _) => {
-                let words = &self.wordings[self.language].words;
-                (STRONG, &*format!("Ask: “{words}”"))
-            }
-            (Asking::Flashing, _) => (STRONG, FLASHING),
+            (Asking::StillNo, _) => (STRONG, "Ask whether that is still what they want."),
+            (Asking::Consent | Asking::Flashing | Asking::Gentle, _) => (
+                STRONG,
+                &*format!("Ask: “{}”", self.wording().unwrap_or_default()),
+            ),
             (Asking::Recording, _) => (STRONG, RECORDING),
         };
         lines.extend(
@@ -139,7 +168,7 @@ impl FormScreen {
             ],
             Asking::Renewal if self.card.is_some() => &[
                 ("y", "yes, check the face and renew"),
-                ("n", "no, it is another issuer's"),
+                ("n", "no, it is someone else's"),
             ],
             Asking::Renewal => &[
                 ("y", "yes, check the face and renew"),
@@ -150,14 +179,22 @@ impl FormScreen {
                 ("g", "yes, their guardian consents"),
                 ("n", "no, stop here"),
             ],
+            Asking::StillNo => &[
+                ("y", "yes or unsure, no flashes"),
+                ("n", "no, ask about the lights again"),
+            ],
+            Asking::Gentle => &[
+                ("y", "yes, change the light slowly"),
+                ("n", "no or unsure, one steady light"),
+            ],
             Asking::Flashing => &[
                 ("y", "yes, flash once they sit still"),
-                ("n", "no or unsure, use one steady light"),
+                ("n", "no or unsure"),
             ],
             Asking::Recording => &[("y", "yes, record it"), ("n", "no, go on without")],
         };
         let mut lines = Vec::from_iter(answers.iter().map(|answer| key_help(&[*answer])));
-        if self.asking == Asking::Consent && self.wordings.len() > 1 {
+        if self.wording().is_some() && self.wordings.len() > 1 {
             let language = &self.wordings[self.language].language;
             lines.push(key_help(&[(
                 "l",

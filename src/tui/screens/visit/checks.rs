@@ -4,6 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Row, Table};
+use vision::liveness::Liveness;
 
 use crate::capture::{Capture, Flaw};
 use crate::tui::widgets::theme::{BAD, CAUTION, GOOD};
@@ -24,7 +25,9 @@ pub fn faults(capture: &Capture) -> Vec<Line<'static>> {
         let (fault, value, remedy) = (sentence(check.fault()), measured.reading(), check.remedy());
         (refuses, format!("{fault} ({value}): {remedy}"))
     });
-    let mut faults = Vec::from_iter(findings.chain(checks));
+    let unchecked = matches!(capture.liveness, Liveness::NotChecked(_))
+        .then(|| (false, format!("Liveness {}", capture.liveness)));
+    let mut faults = Vec::from_iter(unchecked.into_iter().chain(findings).chain(checks));
     faults.sort_by_key(|(refuses, _)| !refuses);
     let line = |(refuses, text)| match refuses {
         true => Line::styled(format!("✗ {text}"), BAD),

@@ -1,17 +1,24 @@
 //! A visit as the booth holds it: the office's rules, with the capture that is on screen.
 
+use std::sync::Arc;
+
+use image::RgbImage;
 use office::enroll::Verdict;
 use office::report::VisitTally;
 use office::{Applicant, Discard, Visit};
 use tokio::time::Instant;
+use vision::liveness::{Attack, Liveness};
 
-use crate::capture::{Capture, Finding, Flaw};
+use crate::capture::{Capture, Finding, Flaw, LightChoice};
 use crate::submission::Submission;
 
 pub struct Sitting {
     pub visit: Visit,
-    /// One picture in place of the sweep.
-    pub no_flash: bool,
+    pub lights: LightChoice,
+    /// Of the record that this renews.
+    pub old_portrait: Option<Arc<RgbImage>>,
+    /// The operator has confirmed that this capture is of a person in the seat.
+    pub is_seen_in_person: bool,
     /// The sitter agreed to a recording of the devices.
     pub may_record: bool,
     /// Of the last save.
@@ -23,10 +30,12 @@ pub struct Sitting {
 }
 
 impl Sitting {
-    pub fn begin(applicant: Applicant, no_flash: bool, may_record: bool) -> Self {
+    pub fn begin(applicant: Applicant, lights: LightChoice, may_record: bool) -> Self {
         Self {
             visit: Visit::begin(applicant),
-            no_flash,
+            lights,
+            old_portrait: None,
+            is_seen_in_person: false,
             may_record,
             discard: Discard::default(),
             capture: None,
@@ -52,10 +61,25 @@ impl Sitting {
         self.capture.is_some() && self.visit.may_save()
     }
 
+    pub fn is_sweep(&self) -> bool {
+        self.lights == LightChoice::Sweep
+    }
+
+    /// What the last attempt looked like, if not a person.
+    pub fn attack(&self) -> Option<Attack> {
+        self.refusal?.flaw.attack()
+    }
+
+    /// Whether the operator has yet to confirm what the lights did not check.
+    pub fn needs_witness(&self) -> bool {
+        let is_unchecked = |capture: &Capture| matches!(capture.liveness, Liveness::NotChecked(_));
+        self.capture().is_some_and(is_unchecked) && !self.is_seen_in_person
+    }
+
     /// Whether to offer one picture under the steady light, to someone who cannot hold still.
     pub fn may_use_steady_light(&self) -> bool {
         let moved = |finding: Finding| matches!(finding.flaw, Flaw::Moved | Flaw::Restless);
-        !self.no_flash && self.refusal.is_some_and(moved)
+        self.lights != LightChoice::Steady && self.refusal.is_some_and(moved)
     }
 
     pub fn start_over(&mut self) {
@@ -65,7 +89,7 @@ impl Sitting {
 
     /// Takes in a capture, or one with a frame retaken.
     pub fn captured(&mut self, capture: Box<Capture>) {
-        self.refusal = capture.refusal();
+        (self.refusal, self.is_seen_in_person) = (capture.refusal(), false);
         let cause = self.refusal.map(|finding| finding.flaw.name());
         match self.capture.replace(capture) {
             Some(_) => self.visit.retaken(cause),
@@ -81,7 +105,9 @@ impl Sitting {
     }
 
     pub fn submission(&mut self) -> Option<Submission> {
-        let submission = Submission::new(&self.visit, self.capture()?);
+        let mut submission = Submission::new(&self.visit, self.capture()?);
+        let witnessed = "the operator confirmed that a person was in the seat";
+        (submission.request.capture.notes).extend(self.is_seen_in_person.then(|| witnessed.into()));
         self.discard = submission.request.discard.clone();
         Some(submission)
     }

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
 
 use super::{Phase, VisitScreen};
-use crate::capture::Step;
+use crate::capture::{LightChoice, Step, gentle_lights};
 use crate::rig::{Channel, Rig};
 use crate::tui::widgets::dome_map::DomeMap;
 use crate::tui::widgets::painter::{Painter, Picture};
@@ -15,7 +15,13 @@ use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, QUIET, badge, panel
 
 impl VisitScreen {
     fn lights(&self, rig: &Rig) -> Vec<Channel> {
-        let used = |&channel: &Channel| !self.sitting.no_flash || channel == rig.frontal().channel;
+        let gentle = gentle_lights(rig);
+        let used = |&channel: &Channel| match self.sitting.lights {
+            _ if channel == rig.frontal().channel => true,
+            LightChoice::Sweep => true,
+            LightChoice::Gentle => gentle.iter().any(|(light, _)| *light == channel),
+            LightChoice::Steady => false,
+        };
         rig.lights
             .iter()
             .map(|light| light.channel)

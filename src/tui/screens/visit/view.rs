@@ -1,23 +1,25 @@
-//! Laying out a visit's screens, and saying what happens next.
+//! Laying out a visit's screens.
 
+use std::sync::Arc;
+
+use image::RgbImage;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{LineGauge, Padding, Paragraph, Wrap};
+use ratatui::text::Line;
+use ratatui::widgets::Block;
+use vision::liveness::Liveness;
 
 use super::{Dialog, Phase, VisitScreen, checks};
-use crate::capture::Step;
+use crate::capture::Capture;
 use crate::tui::state::BoothState;
 use crate::tui::widgets::live;
 use crate::tui::widgets::painter::{Painter, Picture};
-use crate::tui::widgets::theme::{ACCENT, BAD, CAUTION, GOOD, badge, gauge, panel, wrapped_rows};
-use crate::tui::words::sentence;
+use crate::tui::widgets::theme::{BAD, CAUTION, GOOD, panel, wrapped_rows};
 
 /// The status panel's height with its border, unless the findings need more.
 const STATUS_ROWS: u16 = 7;
 
-fn split_off_rows(area: Rect, rows: u16) -> [Rect; 2] {
+pub fn split_off_rows(area: Rect, rows: u16) -> [Rect; 2] {
     area.layout(&Layout::vertical([
         Constraint::Fill(1),
         Constraint::Length(rows),
@@ -33,25 +35,39 @@ impl VisitScreen {
         state: &BoothState,
     ) {
         let lines = self.status(state);
-        let status = match &self.phase {
-            Phase::Seating(_) => {
+        let status = match (&self.phase, self.sitting.capture()) {
+            (Phase::Seating(_), _) => {
                 let beside = live::beside(frame, area, painter, state);
                 self.above_the_dome(frame, beside, state)
             }
-            Phase::Comparing(comparison) => {
+            (Phase::Comparing(comparison), _) => {
                 let [pair, status] = split_off_rows(area, self.dialog.as_ref().map_or(0, |_| 6));
                 comparison.draw(frame, pair, painter, &self.sitting);
                 status
             }
-            _ => {
-                let width = Constraint::Length((area.width * 3 / 10).min(area.height * 5 / 4));
-                let [left, right] = area.layout(&Layout::horizontal([width, Constraint::Fill(1)]));
-                let face = self.above_the_dome(frame, left, state);
-                self.draw_face(frame, face, painter, state);
+            // Nothing of anyone's record shows here.
+            (Phase::Review, Some(capture)) if self.shows_applicant => {
+                let block = panel("Is this portrait all right?");
+                return draw_picture(frame, area, painter, block, Some(&capture.portrait));
+            }
+            (phase, capture) => {
+                let judged = capture.filter(|_| !matches!(phase, Phase::Capturing(_)));
+                let width = match judged.and(self.sitting.old_portrait.as_ref()) {
+                    Some(_) => (area.width * 9 / 20).min(area.height * 2),
+                    None => (area.width * 3 / 10).min(area.height * 5 / 4),
+                };
+                let columns = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]);
+                let [left, right] = area.layout(&columns);
+                if let Some(capture) = judged {
+                    self.draw_faces(frame, left, painter, capture);
+                } else {
+                    let camera = self.above_the_dome(frame, left, state);
+                    live::draw(frame, camera, painter, state, false);
+                }
                 let needed = wrapped_rows(&lines, right.width - 4) + 2;
                 let rows = needed.min(right.height * 3 / 5).max(STATUS_ROWS);
                 let [evidence, status] = split_off_rows(right, rows);
-                self.draw_evidence(frame, evidence, painter, state);
+                self.draw_evidence(frame, evidence, painter, judged, state);
                 status
             }
         };
@@ -71,7 +87,7 @@ impl VisitScreen {
         above
     }
 
-    fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         let applicant = &self.sitting.visit.applicant;
         let doing = if applicant.replace {
             "Renewing"
@@ -84,15 +100,29 @@ impl VisitScreen {
         }
     }
 
-    fn draw_face(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, state: &BoothState) {
-        match (&self.phase, self.sitting.capture()) {
-            (Phase::Capturing(_), _) | (_, None) => live::draw(frame, area, painter, state, false),
-            (_, Some(capture)) => {
-                let (block, picture) = (panel("Portrait"), Picture::new(&capture.portrait));
-                painter.paint(&picture, block.inner(area), frame.buffer_mut());
-                frame.render_widget(block, area);
-            }
+    /// The portrait, beside the old one in a renewal, and below it what the check of liveness saw.
+    fn draw_faces(&self, frame: &mut Frame, area: Rect, painter: &mut Painter, capture: &Capture) {
+        let rows = capture.relief.as_ref().map_or(0, |_| area.height * 9 / 20);
+        let [mut new, relief] = split_off_rows(area, rows);
+        if let Some(portrait) = &self.sitting.old_portrait {
+            let old;
+            [new, old] = new.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
+            draw_picture(frame, old, painter, panel("On file"), Some(portrait));
         }
+        draw_picture(
+            frame,
+            new,
+            painter,
+            panel("Portrait"),
+            Some(&capture.portrait),
+        );
+        let verdict = match capture.liveness {
+            Liveness::Passed => Line::styled(" ✓ a live face ", GOOD),
+            Liveness::Failed(attack) => Line::styled(format!(" ✗ a {} ", attack.name()), BAD),
+            Liveness::NotChecked(_) => Line::styled(" ! not checked ", CAUTION),
+        };
+        let block = panel("Relief").title_bottom(verdict.centered());
+        draw_picture(frame, relief, painter, block, capture.relief.as_ref());
     }
 
     /// The lights' pictures, or the portrait's checks.
@@ -101,103 +131,31 @@ impl VisitScreen {
         frame: &mut Frame,
         area: Rect,
         painter: &mut Painter,
+        judged: Option<&Capture>,
         state: &BoothState,
     ) {
         let block = panel(&self.title());
         let inner = block.inner(area);
         frame.render_widget(block, area);
-        let judged =
-            (self.sitting.capture()).filter(|_| !matches!(self.phase, Phase::Capturing(_)));
         match judged {
-            Some(capture) if self.shows_checks || self.sitting.no_flash => {
-                checks::draw_table(frame, inner, capture);
+            Some(capture) if self.shows_checks || !self.sitting.is_sweep() => {
+                checks::draw_table(frame, inner, capture)
             }
             _ if state.options.no_dome => {}
             _ => self.draw_thumbnails(frame, inner, painter, &state.rig),
         }
     }
+}
 
-    fn draw_status(&self, frame: &mut Frame, area: Rect, lines: Vec<Line>, state: &BoothState) {
-        let title = match self.phase {
-            Phase::Seating(_) => self.title(),
-            Phase::Capturing(_) => "Capture".into(),
-            _ => "Review".into(),
-        };
-        let mut block = panel(&title).padding(Padding::horizontal(1));
-        if self.sitting.may_record {
-            block = block.title_bottom(Line::styled(" ● recorded ", BAD).right_aligned());
-        }
-        let mut inner = block.inner(area);
-        frame.render_widget(block, area);
-        if let Phase::Capturing(step) = self.phase {
-            let [words, bar] = split_off_rows(inner, 1);
-            frame.render_widget(self.progress(step, state), bar);
-            inner = words;
-        }
-        frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), inner);
+fn draw_picture(
+    frame: &mut Frame,
+    area: Rect,
+    painter: &mut Painter,
+    block: Block,
+    pixels: Option<&Arc<RgbImage>>,
+) {
+    if let Some(pixels) = pixels {
+        painter.paint(&Picture::new(pixels), block.inner(area), frame.buffer_mut());
     }
-
-    fn status(&self, state: &BoothState) -> Vec<Line<'static>> {
-        let faults = match (&self.phase, &self.dialog, self.sitting.capture()) {
-            (Phase::Review, None, Some(capture)) => checks::faults(capture),
-            _ => Vec::new(),
-        };
-        let (style, label, advice) = self.headline(faults.is_empty(), state);
-        let label = match &self.phase {
-            Phase::Seating(Some(countdown)) => (countdown.seconds_left())
-                .map_or(label.into(), |left| format!("{label}: STARTS IN {left}")),
-            _ => label.to_owned(),
-        };
-        let mut lines = vec![Line::from_iter([
-            Span::styled(format!(" {label} "), badge(style)),
-            Span::raw(format!(" {advice}")),
-        ])];
-        lines.extend((!self.remark.is_empty()).then(|| Line::styled(self.remark.clone(), CAUTION)));
-        lines.extend(faults);
-        if matches!(self.phase, Phase::Seating(None) | Phase::Review)
-            && self.sitting.may_use_steady_light()
-        {
-            lines.push(Line::raw(
-                "Press l for one picture, under the steady light.",
-            ));
-        }
-        lines
-    }
-
-    #[rustfmt::skip]
-    fn headline(&self, is_flawless: bool, state: &BoothState) -> (Style, &'static str, &'static str) {
-        match self.phase {
-            _ if self.dialog.is_some() => (CAUTION, "DISCARD?", "This capture will be lost."),
-            Phase::Seating(None) | Phase::Review if self.sitting.visit.may_offer_override() =>
-                (BAD, "REFUSED AGAIN", "Enter tries again, o overrides."),
-            Phase::Seating(None) => (ACCENT, "SEATING",
-                "Nothing starts until you press Enter, or a to start when they sit still."),
-            Phase::Seating(_) if state.options.no_dome => (ACCENT, "SEATING",
-                "Looking at the lens, in even light. One picture is taken when they are still."),
-            Phase::Seating(_) if self.sitting.no_flash => (ACCENT, "SEATING",
-                "Face in the oval, looking at the lens. One picture is taken when they are still, with no flashes."),
-            Phase::Seating(_) => (ACCENT, "SEATING",
-                "Face in the oval, looking at the lens. Say that the lights will flash when they are still."),
-            Phase::Capturing(_) => (ACCENT, "HOLD STILL", "Eyes open, looking at the lens."),
-            Phase::Review if !self.sitting.may_save() => (BAD, "REFUSED", "Enter tries again."),
-            Phase::Review if is_flawless => (GOOD, "GOOD", "Every check passed. Enter saves."),
-            Phase::Review => (CAUTION, "USABLE", "Enter saves it, with these notes."),
-            Phase::Saving { is_waiting } if is_waiting || state.gallery.is_in_trouble() => (CAUTION, "NOT SAVED YET",
-                "Cannot reach the gallery. The capture is kept, and will be checked for duplicates and \
-                 saved when it is back. Keep this window open."),
-            Phase::Saving { .. } | Phase::Comparing(_) => (ACCENT, "SAVING", "Searching for this face."),
-            Phase::IdTaken =>
-                (CAUTION, "ID IN USE", "This id already has a record. Renew it, if the face is the same?"),
-        }
-    }
-
-    fn progress(&self, step: Step, state: &BoothState) -> LineGauge<'static> {
-        // Each light, the frontal one again, and the portrait. The one under way counts as half.
-        let frames = if self.sitting.no_flash {
-            1
-        } else {
-            state.rig.lights.len() + 2
-        };
-        gauge(2 * self.tiles.len() + 1, 2 * frames).label(format!("{:24}", sentence(step)))
-    }
+    frame.render_widget(block, area);
 }
