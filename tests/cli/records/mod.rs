@@ -303,12 +303,13 @@ fn a_backup_that_does_not_fit_leaves_no_file() {
 #[test]
 fn a_gallery_on_a_full_disk_is_still_backed_up() {
     let office = first_release();
-    // The gallery's file is padded past a limit that its backup stays under.
+    // The gallery's file is padded, and may not grow. Its backup stays under that limit.
     let file = rusqlite::Connection::open(office.path(GALLERY)).unwrap();
-    let pad =
-        "CREATE TABLE pad AS SELECT zeroblob(4000000); CREATE TABLE last (x); DROP TABLE last";
-    file.execute_batch(pad).unwrap();
-    let backup = limited(&office, "-f 4000", &["gallery", "backup", "b"]);
+    file.execute_batch("CREATE TABLE pad AS SELECT zeroblob(4000000)")
+        .unwrap();
+    let blocks = office.path(GALLERY).metadata().unwrap().len() / 512;
+    let limit = format!("-f {blocks}");
+    let backup = limited(&office, &limit, &["gallery", "backup", "b"]);
     backup.exits(0).says("takes no writes");
     let restored = gallery(&office, &["restore", "b", "--gallery", "new.db"]);
     assert_eq!(restored[0]["restored"], 2);
