@@ -30,11 +30,17 @@ fn mistakes(text: &str) -> Vec<String> {
 fn the_shipped_file_shows_the_defaults_and_the_papers_nine() {
     let shipped = Rig::built_in();
     let bare = file(&format!("format = 1\n{ONE_LIGHT}")).parse().unwrap();
+    assert_eq!(bare.camera.size(), (640, 480));
     assert_eq!(
         shipped,
         Rig {
             lights: shipped.lights.clone(),
             backdrop: shipped.backdrop,
+            camera: CameraSettings {
+                width: 1024,
+                height: 768,
+                ..bare.camera.clone()
+            },
             ..bare
         }
     );

@@ -19,8 +19,7 @@ fn office() -> Office {
 }
 
 fn with_small_camera(office: Office) -> Office {
-    let rig = include_str!("../../rig.toml").replace("= 640", "= 320");
-    fs::write(office.path("rig.toml"), rig.replace("= 480", "= 240")).unwrap();
+    fs::write(office.path("rig.toml"), crate::support::shipped_rig(240)).unwrap();
     office
 }
 

@@ -48,6 +48,12 @@ impl Office {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
+        // The simulator's time grows with the camera. A rig.toml in the office comes before this one.
+        let rig = self.path("config/ninelight/rig.toml");
+        if (args.contains(&"--sim") || args.contains(&"demo")) && !rig.exists() {
+            std::fs::create_dir_all(self.path("config/ninelight")).unwrap();
+            std::fs::write(rig, shipped_rig(480)).unwrap();
+        }
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninelight"));
         command
             .args(args)
@@ -106,6 +112,16 @@ impl Ran {
             .map(|line| serde_json::from_str(line).unwrap())
             .collect()
     }
+}
+
+/// The text of the shipped rig file, with a camera of this height.
+pub fn shipped_rig(height: u32) -> String {
+    let (shipped, size) = (include_str!("../../rig.toml"), "width = 1024\nheight = 768");
+    assert!(shipped.contains(size));
+    shipped.replace(
+        size,
+        &format!("width = {}\nheight = {height}", height * 4 / 3),
+    )
 }
 
 /// A path among the research data sets, which the `real_data` suite needs.

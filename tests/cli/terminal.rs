@@ -48,8 +48,7 @@ struct Terminal {
 
 impl Terminal {
     fn open(office: &Office, args: &[&str]) -> Self {
-        let rig = include_str!("../../rig.toml").replace("= 640", "= 320");
-        fs::write(office.path("rig.toml"), rig.replace("= 480", "= 240")).unwrap();
+        fs::write(office.path("rig.toml"), crate::support::shipped_rig(240)).unwrap();
         let terminal = pseudo_terminal();
         let booth = start_booth(office, args, terminal.slave);
         let (keyboard, drawn) = (

@@ -191,6 +191,7 @@ impl Devices for HalfReal {
 #[ignore = "needs the stand-in that .ci/camera builds"]
 async fn is_calibrated_to_its_true_gamma() {
     let (devices, mut rig) = (HalfReal(Board::new()), Rig::built_in());
+    (rig.camera.width, rig.camera.height) = (640, 480);
     rig.timing.settle_ms = 300;
     let lit = std::fs::File::create(std::env::var("UVC_DEV").unwrap() + "/lit").unwrap();
     let board = devices.0.clone();

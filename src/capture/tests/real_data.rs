@@ -9,7 +9,7 @@ use vision::yale_b::Person;
 
 fn with_models() -> Setup {
     Setup {
-        rig: Rig::built_in(),
+        rig: setup(480).rig.clone(),
         matcher: crate::models::shared_matcher(),
     }
 }

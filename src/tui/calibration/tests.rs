@@ -21,8 +21,8 @@ impl Technician {
         let folder = tempfile::tempdir().unwrap();
         let text = RigFile::built_in()
             .text
-            .replace("= 640", "= 320")
-            .replace("= 480", "= 240");
+            .replace("= 1024", "= 320")
+            .replace("= 768", "= 240");
         std::fs::write(folder.path().join("rig.toml"), text).unwrap();
         let file = RigFile::read(&folder.path().join("rig.toml")).unwrap();
         let rig = file.parse().unwrap();

@@ -14,7 +14,7 @@ const SHIPPED: &str = include_str!("../../../rig.toml");
 /// With a small camera, which is quicker to simulate.
 fn office() -> Office {
     let office = Office::new();
-    let rig = SHIPPED.replace("= 640", "= 320").replace("= 480", "= 240");
+    let rig = crate::support::shipped_rig(240);
     fs::write(office.path("rig.toml"), rig.replace("# booth =", "booth =")).unwrap();
     office
 }

@@ -11,15 +11,13 @@ use std::fs;
 use serde_json::json;
 use serialport::{SerialPort, TTYPort};
 
-use crate::support::Office;
-
-const BUILT_IN_RIG: &str = include_str!("../../../rig.toml");
+use crate::support::{Office, shipped_rig};
 
 /// An office whose rig has its board on this port.
 fn office_with_port(port: &str) -> Office {
     let office = Office::new();
-    let rig = BUILT_IN_RIG.replace("\"/dev/ttyUSB0\"", &format!("{port:?}"));
-    assert_ne!(rig, BUILT_IN_RIG);
+    let rig = shipped_rig(480).replace("\"/dev/ttyUSB0\"", &format!("{port:?}"));
+    assert_ne!(rig, shipped_rig(480));
     fs::write(office.path("rig.toml"), rig).unwrap();
     office
 }
@@ -56,7 +54,7 @@ fn devices_writes_a_sound_rig_with_its_comments_and_never_overwrites_one() {
     office.run(&["rig", "check", "--rig", "new.toml"]).exits(0);
     let written = fs::read_to_string(office.path("new.toml")).unwrap();
     assert!(written.contains("quoted"));
-    assert_eq!(written.lines().count(), BUILT_IN_RIG.lines().count());
+    assert_eq!(written.lines().count(), shipped_rig(480).lines().count());
 
     fs::write(office.path("new.toml"), "calibrated").unwrap();
     office.run(&write).exits(1).says("already exists");
