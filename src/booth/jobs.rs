@@ -10,7 +10,7 @@ use crate::capture::Setup;
 use crate::import::{self, ImportError, ImportStep, ImportTally};
 use office::duplicates::{self, Found};
 use office::erase::{self, Evidence};
-use office::portrait::Exported;
+use office::portrait::{self, Order, Purpose};
 use office::review::{self, Decision};
 use office::rules::ruling::{Effect, Ruling};
 use office::{SharedIndex, amend};
@@ -41,13 +41,22 @@ pub enum Done {
     Erased(PersonId),
     Renamed(PersonId),
     Withdrawn(PersonId),
-    WrotePortrait(PathBuf, Box<Exported>),
+    /// With what is wrong with it.
+    WrotePortrait(PathBuf, Option<String>),
     Exported(PathBuf),
-    Imported { tally: ImportTally, stopped: bool },
+    Imported {
+        tally: ImportTally,
+        stopped: bool,
+    },
     BackedUp(PathBuf, BackedUp),
-    AuditIntact { entries: i64 },
+    AuditIntact {
+        entries: i64,
+    },
     Decided(CaseNumber, Effect),
-    Searched { found: Found, stopped: bool },
+    Searched {
+        found: Found,
+        stopped: bool,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -96,8 +105,16 @@ impl Job {
                 Done::Withdrawn(id)
             }
             Self::ExportPortrait(id, file) => {
-                let exported = office::portrait::export(&mut gallery, &id, None, &file, None)?;
-                Done::WrotePortrait(file, Box::new(exported))
+                let order = Order {
+                    id: &id,
+                    enrollment: None,
+                    options: portrait::options_for(&file)?,
+                    purpose: Purpose::Inspection,
+                };
+                let exported =
+                    portrait::export(&mut gallery, order, setup.matcher.finder(), &file)?;
+                let objection = exported.objection(&id).map(|why| why.to_string());
+                Done::WrotePortrait(file, objection.or(exported.file.warning))
             }
             Self::Export(id, folder) => {
                 office::export::export(&mut gallery, &id, &folder)?;

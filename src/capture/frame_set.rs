@@ -55,8 +55,10 @@ impl Source {
             | (Self::SteadyLight, EvenLight | Exposure) => Some(Flaw::Portrait(check)),
             _ => None,
         };
-        let failed = assessment.failed();
-        failed.filter_map(|one| flaw(one.check)).collect()
+        let mut failed = Vec::from_iter(assessment.failed().map(|one| one.check));
+        // Glare hides open eyes too, so its remedy comes first.
+        failed.sort_by_key(|&check| check != Glare);
+        failed.into_iter().filter_map(flaw).collect()
     }
 }
 
@@ -129,13 +131,18 @@ impl FrameSet {
         let template = matcher
             .template(&pictures, Some(&portrait))
             .map_err(unusable)?;
+        let assessment = portrait::assess(&portrait, matcher.finder());
         let mut capture = Capture {
             kind,
             tiles: self.takes.iter().map(|take| self.tile(take)).collect(),
             findings: Vec::new(),
             liveness: Liveness::NotChecked(Unchecked::Spoiled),
             relief: None,
-            assessment: portrait::assess(&portrait, matcher.finder()),
+            assessment: if self.is_live() {
+                assessment
+            } else {
+                assessment.of_photo()
+            },
             portrait: Arc::new(portrait.image),
             eye_distance: portrait.eye_distance,
             probe: Arc::new(probe),

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use vision::portrait::{Check, PortraitFile};
 
 use super::Globals;
 
@@ -85,4 +86,24 @@ fn inert(text: impl Display) -> String {
         |c: char| c.is_control() && c != '\n' && c != '\t',
         "\u{FFFD}",
     )
+}
+
+/// Names each fault of a portrait that was written.
+pub fn portrait_faults(file: &PortraitFile) {
+    // The file's own warning covers the eye distance.
+    let failed = file
+        .assessment
+        .failed()
+        .filter(|one| one.check != Check::EyeDistance);
+    let faults = failed.map(|one| {
+        format!(
+            "{} ({}: {})",
+            one.check.fault(),
+            one.check.label(),
+            one.reading()
+        )
+    });
+    for warning in file.warning.iter().cloned().chain(faults) {
+        note(format_args!("warning: {warning}"));
+    }
 }

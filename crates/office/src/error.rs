@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use store::{CaseNumber, PersonId};
 use strum::IntoStaticStr;
+use vision::portrait::{Check, FileError};
 
 use crate::Outcome;
 use crate::rules::retention::Spared;
@@ -84,6 +85,12 @@ pub enum Conflict {
     )]
     NoCard { id: PersonId, outcome: Outcome },
     #[error(
+        "the portrait of {id} may not go on a card, as it fails {}; take it again, or have a \
+         supervisor allow it with `ninelight gallery portrait {id} --out FILE --override REASON`",
+        crate::portrait::names(checks)
+    )]
+    UnfitPortrait { id: PersonId, checks: Vec<Check> },
+    #[error(
         "{0} is under a legal hold, and was not erased; `ninelight gallery hold {0} --release` ends it"
     )]
     OnHold(PersonId),
@@ -117,6 +124,8 @@ pub enum SetupError {
     OtherModel,
     #[error("{0:?} does not end in .jpg, .png or .iso; choose one of those")]
     UnknownFormat(PathBuf),
+    #[error(transparent)]
+    Portrait(FileError),
 }
 
 #[derive(Debug, thiserror::Error)]

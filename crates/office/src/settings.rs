@@ -4,8 +4,10 @@ use nix::unistd::User;
 use store::audit::{self, Action};
 use store::rekey::Rekeyed;
 use store::{Access, Gallery, Settings, Wording};
+use vision::portrait::Check;
 
 use crate::error::SetupError;
+use crate::portrait::policy;
 use crate::{Result, transact};
 
 pub fn get(gallery: &mut Gallery) -> Result<Settings> {
@@ -75,6 +77,24 @@ pub fn change_wordings(gallery: &mut Gallery, edit: impl FnOnce(&mut Vec<Wording
         edit(wordings);
         let languages: Vec<_> = wordings.iter().map(|one| one.language.as_str()).collect();
         Ok(format!("consent wordings: {}", languages.join(", ")))
+    })
+}
+
+pub fn change_card_checks(gallery: &mut Gallery, add: &[Check], remove: &[Check]) -> Result<()> {
+    change(gallery, |settings| {
+        let before = policy::required(settings);
+        let stays = |check: &Check| {
+            (before.contains(check) || add.contains(check)) && !remove.contains(check)
+        };
+        let names = Vec::from_iter(
+            Check::ALL
+                .into_iter()
+                .filter(stays)
+                .map(|check| check.name().to_owned()),
+        );
+        let detail = format!("card checks: {}", names.join(", "));
+        settings.card_checks = Some(names);
+        Ok(detail)
     })
 }
 

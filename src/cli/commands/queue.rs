@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::gallery::{local_time, with_retries};
 use crate::cli::{Exit, Globals, output};
-use office::error::NotFound;
+use crate::models;
+use office::error::{Conflict, NotFound};
+use office::portrait::{Order, Purpose};
 use office::queue::{self, Ticket, TicketState};
 use office::{Announcement, Outcome};
 use store::{Gallery, Name, PersonId};
@@ -49,7 +51,7 @@ enum Action {
     Wait {
         /// The applicant's id
         id: PersonId,
-        /// If they were enrolled or renewed, write their portrait here
+        /// If they were enrolled or renewed, write their portrait here; exits 3 if it fails `gallery card-checks`
         #[arg(long, value_name = "FILE")]
         portrait: Option<PathBuf>,
         /// Give up after this long, and exit 1 [default: never]
@@ -83,6 +85,9 @@ enum Line<'a> {
         ticket: &'a Ticket,
         #[serde(skip_serializing_if = "Option::is_none")]
         portrait: Option<String>,
+        /// The checks for which the portrait was withheld.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        unmet: Vec<&'static str>,
     },
 }
 
@@ -155,8 +160,11 @@ fn wait(
     timeout: Duration,
     globals: &Globals,
 ) -> Result<Exit> {
-    if portrait.is_some() {
+    let mut card = None;
+    if let Some(path) = portrait {
         office::settings::must_supervise(gallery)?;
+        let matcher = models::practice_matcher(&globals.rig()?.recognition)?;
+        card = Some((office::portrait::options_for(path)?, matcher));
     }
     let (started, mut is_unreachable) = (Instant::now(), false);
     let (ticket, answer) = loop {
@@ -178,21 +186,37 @@ fn wait(
         }
         std::thread::sleep(POLL);
     };
-    let file = portrait.filter(|_| answer.enrolled);
-    let written =
-        file.map(|file| office::portrait::export(gallery, id, answer.enrollment, file, None));
-    let portrait = file
-        .filter(|_| matches!(written, Some(Ok(_))))
-        .map(|file| file.display().to_string());
+    let path = portrait.filter(|_| answer.enrolled);
+    let written = path.zip(card).map(|(path, (options, matcher))| {
+        let order = Order {
+            id,
+            enrollment: answer.enrollment,
+            options,
+            purpose: Purpose::Card,
+        };
+        office::portrait::export(gallery, order, matcher.finder(), path)
+    });
+    let unmet = match &written {
+        Some(Err(office::Error::Conflict(Conflict::UnfitPortrait { checks, .. }))) => &checks[..],
+        _ => &[],
+    };
+    let line = Line::Ended {
+        ticket: &ticket,
+        portrait: (path.filter(|_| matches!(written, Some(Ok(_)))))
+            .map(|path| path.display().to_string()),
+        unmet: unmet.iter().map(|check| check.name()).collect(),
+    };
     // The outcome is told even if the portrait cannot be written.
-    globals.report(
-        &Line::Ended {
-            ticket: &ticket,
-            portrait,
-        },
-        describe(&ticket),
-    )?;
-    written.transpose()?;
+    globals.report(&line, describe(&ticket))?;
+    match written {
+        Some(Ok(exported)) => output::portrait_faults(&exported.file),
+        Some(Err(office::Error::Conflict(unfit @ Conflict::UnfitPortrait { .. }))) => {
+            output::note(format_args!("refused: {unfit}"));
+            return Ok(Exit::Refused);
+        }
+        Some(Err(error)) => bail!(error),
+        None => {}
+    }
     Ok(if answer.enrolled {
         Exit::Done
     } else {

@@ -198,9 +198,9 @@ fn describe(done: &Done) -> (String, String) {
             format!("Withdrew an enrollment of {id}"),
             "It stays in the history, and is no longer matched.".into(),
         ),
-        Done::WrotePortrait(file, exported) => (
+        Done::WrotePortrait(file, warning) => (
             format!("Wrote {}", file.display()),
-            (exported.warning.iter())
+            (warning.iter())
                 .map(|warning| sentence(warning) + ".")
                 .collect(),
         ),

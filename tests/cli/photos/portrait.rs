@@ -111,3 +111,94 @@ fn a_tight_photo_is_enrolled_with_a_note_and_exported_at_any_size() {
             .says("413x531");
     }
 }
+
+#[test]
+fn a_portrait_that_fails_the_offices_checks_reaches_no_card_without_an_override() {
+    let office = Office::new();
+    let run = |line: &str| practice(&office, &Vec::from_iter(line.split(' ')));
+    run("gallery create").exits(0);
+    let [gray, dark, tight] = [1, 2, 3].map(|seed| generated_picture(seed, 0.0, 0.0));
+    let mut dark = dark.into_rgb8();
+    dark.iter_mut().for_each(|code| *code /= 3);
+    for (id, photo, check) in [
+        ("gray", gray.grayscale(), "color"),
+        ("dark", dark.into(), "exposure"),
+        ("tight", tight.crop_imm(200, 0, 240, 480), "framing"),
+    ] {
+        photo.save(office.path("photo.png")).unwrap();
+        run(&format!("queue add {id}")).exits(0);
+        let enrolled = run(&format!("enroll {id} --consent --from photo.png")).exits(0);
+        let checks = enrolled.json().remove(0)["checks"].clone();
+        let mut remedies = checks
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|one| one["remedy"].as_str());
+        assert!(remedies.all(|remedy| remedy.contains("photo")), "{checks}");
+        let withheld = run(&format!("queue wait {id} --portrait card.jpg"))
+            .exits(3)
+            .says("--override");
+        let line = &withheld.json()[0];
+        assert!(
+            line["unmet"].as_array().unwrap().contains(&check.into()),
+            "{line}"
+        );
+        assert!(line["enrolled"] == true && !office.path("card.jpg").exists());
+    }
+
+    // Looking at it is no override.
+    run("gallery portrait gray --out look.jpg")
+        .exits(0)
+        .says("may not go on a card");
+    run("queue wait gray --portrait card.jpg").exits(3);
+    run("gallery portrait gray --out look.jpg --override monochrome").exits(0);
+    run("queue wait gray --portrait card.jpg").exits(0);
+    assert!(office.path("card.jpg").exists());
+    run("gallery audit --id gray")
+        .exits(0)
+        .says("not for a card: color")
+        .says("monochrome");
+    run("gallery audit --verify").exits(0);
+
+    run("gallery card-checks --remove framing").exits(0);
+    run("queue wait tight --portrait card.jpg")
+        .exits(0)
+        .says("cut too tight");
+    run("gallery card-checks --add background_light").exits(0);
+    run("queue wait gray --portrait card.jpg")
+        .exits(3)
+        .says("background_light");
+    run("gallery card-checks --add smile")
+        .exits(2)
+        .says("mouth_closed");
+}
+
+#[test]
+fn the_shipped_rigs_portrait_is_full_frontal_and_each_record_of_it_verifies() {
+    let office = Office::new();
+    fs::write(office.path("rig.toml"), include_str!("../../../rig.toml")).unwrap();
+    let enrolled = practice(&office, &["enroll", "D1", "--consent", "--no-flash"]).exits(0);
+    assert_eq!(failed(&enrolled.json()[0]), [""; 0]);
+    assert!(export(&office, &["d.jpg"]).exits(0).json()[0]["eye_distance"].as_u64() >= Some(120));
+    for standard in ["19794-5:2005", "19794-5:2011", "39794-5"] {
+        let words = ["d.iso", "--standard", standard, "--max-bytes", "15000"];
+        let line = &export(&office, &words).exits(0).json()[0];
+        assert!(
+            line["full_frontal"] == true && line["warning"].is_null(),
+            "{line}"
+        );
+        assert!(office.path("d.iso").metadata().unwrap().len() <= 15000);
+        practice(&office, &["verify", "D1", "d.iso"]).exits(0);
+    }
+    let square = &export(&office, &["d.iso", "--size", "600x600"])
+        .exits(0)
+        .json()[0];
+    assert!(failed(square) == ["framing"] && square["full_frontal"] == false);
+    export(&office, &["e.jpg", "--standard", "39794-5"])
+        .exits(1)
+        .says(".iso");
+    export(&office, &["e.jpg", "--max-bytes", "100"])
+        .exits(1)
+        .says("does not fit");
+    assert!(!office.path("e.jpg").exists());
+}

@@ -228,6 +228,16 @@ fn the_report_counts_by_booth_and_by_span(site: Site) {
     );
 }
 
+pub fn card_portrait(gallery: &mut Gallery, who: &str, enrollment: Option<u32>) -> Result<()> {
+    let order = office::portrait::Order {
+        id: &id(who),
+        enrollment,
+        options: office::portrait::options_for(Path::new("card.jpg"))?,
+        purpose: office::portrait::Purpose::Card,
+    };
+    office::portrait::release(gallery, order, &vision::face::Finder::guided()).map(drop)
+}
+
 fn only_supervisors_decide_erase_export_and_rekey(site: Site) {
     let mut gallery = site.gallery_of(&["a", "a"]);
     let (case, backup) = (
@@ -251,12 +261,13 @@ fn only_supervisors_decide_erase_export_and_rekey(site: Site) {
         amend::withdraw(&mut gallery, &id("a"), None, &reason()),
         NotSupervisor
     );
+    assert_fails!(card_portrait(&mut gallery, "a", None), NotSupervisor);
     assert_fails!(
-        office::portrait::release(&mut gallery, &id("a"), None, Ok),
+        amend::set_legal_hold(&mut gallery, &id("a"), None),
         NotSupervisor
     );
     assert_fails!(
-        amend::set_legal_hold(&mut gallery, &id("a"), None),
+        settings::change_card_checks(&mut gallery, &[], &[]),
         NotSupervisor
     );
     assert_fails!(settings::rekey(&mut gallery), NotSupervisor);

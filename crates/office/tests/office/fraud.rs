@@ -40,7 +40,7 @@ fn an_override_is_referred_until_it_is_decided(site: Site) {
             (Some("referred"), Outcome::Referred, 1)
         );
         let portrait = |world: &mut World| {
-            office::portrait::release(&mut world.gallery, &id(who), answer.enrollment, Ok)
+            crate::daily_work::card_portrait(&mut world.gallery, who, answer.enrollment)
         };
         assert_eq!(world.outcome(who), Some(Outcome::Referred));
         assert_fails!(portrait(&mut world), NoCard);

@@ -13,6 +13,8 @@ pub struct Settings {
     /// The first is the account that starts the gallery. Earlier formats could have none.
     pub supervisors: Vec<String>,
     pub wordings: Vec<Wording>,
+    /// The names of the checks that a card's portrait must pass, once the office has chosen them.
+    pub card_checks: Option<Vec<String>>,
 }
 
 /// Those, and what the store keeps for itself.

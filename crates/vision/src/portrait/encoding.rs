@@ -1,4 +1,4 @@
-//! A portrait as the bytes of a JPEG, a PNG or an ISO/IEC 19794-5 record.
+//! A portrait's size, and its pixels as a JPEG or a PNG.
 
 use std::io;
 use std::ops::RangeInclusive;
@@ -8,12 +8,11 @@ use std::str::FromStr;
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{ImageResult, RgbImage, imageops};
 
-use super::{framing, iso_record};
+use super::framing;
 use crate::face::portrait_frame;
 use crate::portrait::Portrait;
 
 const PRINTED_HEIGHT_MM: f32 = 45.0;
-const JPEG_QUALITY: u8 = 95;
 const SIDES: RangeInclusive<u32> = 32..=6000;
 /// Width over height. A narrower picture would lose the ears.
 const ASPECTS: RangeInclusive<f32> = 0.66..=1.0;
@@ -122,13 +121,4 @@ pub(super) fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
         .and_then(|mut png| png.write_image_data(image)))
     .map_err(io::Error::from)?;
     Ok(bytes)
-}
-
-/// At the best quality. A record is of the Basic type.
-pub fn encode(image: &RgbImage, format: Format) -> io::Result<Vec<u8>> {
-    match format {
-        Format::Jpeg => jpeg(image, JPEG_QUALITY).map_err(io::Error::other),
-        Format::Png => png(image).map_err(io::Error::other),
-        Format::IsoRecord => iso_record::wrap(&encode(image, Format::Jpeg)?, image.dimensions()),
-    }
 }

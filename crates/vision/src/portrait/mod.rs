@@ -1,10 +1,9 @@
 //! The license portrait: its lights, its frame, its checks and its file formats.
 
 mod checks;
-pub mod encoding;
+mod encoding;
 mod file;
 mod framing;
-mod iso_record;
 mod lighting;
 pub mod record;
 #[cfg(test)]

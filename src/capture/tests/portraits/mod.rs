@@ -88,7 +88,7 @@ async fn glasses_that_glare_under_the_frontal_light_do_not_in_the_portrait_and_a
         let swept = harness.capture().await.unwrap();
         let glare = [&frontal, &swept].map(|one| value(&one.assessment, Check::Glare));
         eprintln!("glare under the frontal light, and in the portrait: {glare:?}");
-        assert!(frontal.refusal().is_some());
+        assert_eq!(frontal.refusal(), Some(Flaw::Portrait(Check::Glare).into()));
         assert_eq!((swept.refusal(), failed(&swept)), (None, vec![]), "{seed}");
         assert!(!failed(&frontal).contains(&Check::Focus), "{seed}");
         let mut findings = frontal.findings.iter().chain(&swept.findings);

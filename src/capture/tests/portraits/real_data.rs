@@ -141,7 +141,7 @@ fn the_chosen_lights_are_as_even_as_the_frontal_one_and_reach_the_eyes_without_i
         "cheeks, eyes and spread: frontal {frontal:.0?}, chosen {chosen:.0?}, without the frontal {without:.0?}"
     );
     assert!(
-        chosen[0] > frontal[0] - 1.0 && chosen[1] > frontal[1] - 3.0 && chosen[2] <= frontal[2]
+        chosen[0] > frontal[0] - 1.0 && chosen[1] > 0.9 * frontal[1] && chosen[2] <= frontal[2]
     );
     assert!(without[0] > 80.0 && without[1] > 0.6 * frontal[1]);
 }

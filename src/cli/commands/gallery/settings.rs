@@ -1,12 +1,14 @@
-//! `gallery create`, `rekey`, `supervisors` and `consent`: what an office sets up.
+//! `gallery create`, `rekey`, `supervisors`, `consent` and `card-checks`: what an office sets up.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use office::portrait::policy;
 use office::settings;
 use serde::Serialize;
 
 use super::common::name_damaged;
 use crate::cli::{Exit, Globals};
 use store::{ConsentWords, Gallery, Language, Wording};
+use vision::portrait::Check;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -19,6 +21,10 @@ enum Line<'a> {
     Rekeyed {
         key: String,
         retired: String,
+    },
+    CardCheck {
+        check: &'a str,
+        required: bool,
     },
     Supervisor {
         account: &'a str,
@@ -176,6 +182,42 @@ impl Wordings {
             globals.report(
                 &wording,
                 format_args!("{}: {}{lights}", wording.language, wording.words),
+            )?;
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// List or change the checks that a portrait must pass to be given out for a card
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ninelight gallery card-checks\n  \
+    ninelight gallery card-checks --add eye_distance --remove mouth_closed")]
+pub struct CardChecks {
+    /// Require a check; may be repeated
+    #[arg(long, value_name = "CHECK")]
+    add: Vec<Check>,
+
+    /// Stop requiring one; may be repeated
+    #[arg(long, value_name = "CHECK")]
+    remove: Vec<Check>,
+}
+
+impl CardChecks {
+    pub fn run(&self, globals: &Globals) -> Result<Exit> {
+        if let Some(both) = self.add.iter().find(|check| self.remove.contains(check)) {
+            bail!("{} is both added and removed; choose one", both.name());
+        }
+        let mut gallery = globals.open_gallery()?;
+        if !self.add.is_empty() || !self.remove.is_empty() {
+            settings::change_card_checks(&mut gallery, &self.add, &self.remove)?;
+        }
+        let checks = policy::required(&settings::get(&mut gallery)?);
+        for one in Check::ALL {
+            let (check, required) = (one.name(), checks.contains(&one));
+            let word = if required { "required" } else { "not required" };
+            globals.report(
+                &Line::CardCheck { check, required },
+                format_args!("{check:<17} {word}"),
             )?;
         }
         Ok(Exit::Done)

@@ -30,6 +30,15 @@ struct Entry {
     photo_remedy: &'static str,
 }
 
+impl std::str::FromStr for Check {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|check| check.name() == name);
+        known.ok_or_else(|| format!("choose {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
 impl Check {
     pub const ALL: [Self; 14] = [
         Self::Framing,
