@@ -6,9 +6,7 @@ use crate::support::{Office, Ran};
 
 fn office() -> Office {
     let office = Office::new();
-    let rig = include_str!("../../../rig.toml")
-        .replace("= 640", "= 320")
-        .replace("= 480", "= 240");
+    let rig = crate::support::shipped_rig(240);
     std::fs::write(office.path("rig.toml"), rig).unwrap();
     office
 }
