@@ -43,7 +43,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// A live portrait is held up for what a retake can mend or a failed light spoils, and never
+    /// A live portrait is held up for what a retake can fix or a failed light spoils, and never
     /// for the rig's camera or backdrop. An old photo cannot be taken again, so its faults are notes.
     pub fn portrait_flaws(self, assessment: &Assessment) -> Vec<Flaw> {
         use Check::*;
@@ -105,7 +105,7 @@ fn pictures_of(placed: &[Placed]) -> Vec<LitPicture> {
 }
 
 impl FrameSet {
-    /// Fails only if there is nothing to make a template of, which no override can mend.
+    /// Fails only if there is nothing to make a template of, which no override can fix.
     pub fn judge(&self, Setup { rig, matcher }: &Setup) -> Result<Capture, Finding> {
         let unusable = |why| Finding::from(Flaw::Unusable(why));
         let key = &self.takes[0];

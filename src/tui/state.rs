@@ -62,7 +62,7 @@ impl BoothState {
     pub fn update(&mut self, event: &Event) {
         match event {
             Event::Devices(devices) => {
-                // Some faults mend themselves before anyone has read the top line.
+                // Some faults clear before anyone has read the top line.
                 if let Err(error) = devices
                     && self.devices.as_ref() != Some(devices)
                 {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::{Exit, Globals, output};
 use crate::research::papers::inspect;
@@ -33,6 +33,13 @@ pub struct Args {
     light: Vec<Direction>,
 }
 
+#[derive(Serialize)]
+struct Written<'a> {
+    id: &'a PersonId,
+    files: &'a [String],
+    skipped: &'a [String],
+}
+
 pub fn run(Args { id, out, light }: Args, globals: &Globals) -> Result<Exit> {
     ensure!(
         light.len() <= MOST_LIGHTS,
@@ -52,7 +59,11 @@ pub fn run(Args { id, out, light }: Args, globals: &Globals) -> Result<Exit> {
         .map(|path| path.display().to_string())
         .collect();
     globals.report(
-        &json!({"id": id, "files": files, "skipped": found.skipped}),
+        &Written {
+            id: &id,
+            files: &files,
+            skipped: &found.skipped,
+        },
         files.join("\n"),
     )?;
     for skipped in &found.skipped {

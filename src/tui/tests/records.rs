@@ -42,7 +42,7 @@ async fn records_are_imported_found_exported_backed_up_checked_and_erased() {
     assert!(std::fs::read_dir(path("all")).unwrap().count() > 1);
 
     operator.types("nAda Obi\n");
-    operator.sees("Mended the name of P2").await;
+    operator.sees("Corrected the name of P2").await;
     assert_eq!(
         operator.record("P2").unwrap().name.unwrap().as_str(),
         "Ada Obi"

@@ -111,7 +111,7 @@ impl Chrome<'_> {
             _ => (None, &[][..]),
         };
         let damaged = (!damaged.is_empty()).then(|| {
-            let remedy = "`ninelight gallery restore` mends it from a backup";
+            let remedy = "`ninelight gallery restore` repairs it from a backup";
             format!(
                 "Damaged record, so not recognized: {}. {remedy}.",
                 some_of(damaged)

@@ -136,7 +136,7 @@ impl Screen for GalleryScreen {
             false => vec![
                 ("/", "search"),
                 ("h", "history"),
-                ("n", "mend name"),
+                ("n", "edit name"),
                 ("p", "portrait"),
                 ("e", "export all"),
                 ("x", "erase"),
