@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::rig::RecognitionSettings;
 use vision::face::{Detector, Finder};
-use vision::matching::{Embedder, Matcher};
+use vision::matching::{Calibration, Embedder, Matcher};
 
 use description::{Description, DescriptionError};
 use download::DownloadError;
@@ -111,20 +111,53 @@ pub fn matcher(settings: &RecognitionSettings) -> Result<Matcher> {
 pub fn matcher_to_tune(settings: &RecognitionSettings) -> Result<Matcher> {
     let finder = finder(settings)?;
     let (path, onnx) = EMBEDDING.obtain(&settings.embedding)?;
-    let is_sface = EMBEDDING.named(&settings.embedding).is_none() || EMBEDDING.is_sound(&onnx);
-    let description = match is_sface {
-        true => Description::sface(),
-        false => Description::beside(&path)?,
+    let is_named = EMBEDDING.named(&settings.embedding).is_some();
+    let description = match is_named {
+        true => description_of(&path, &onnx)?,
+        false => Description::sface(),
     };
+    load(finder, (path, onnx), description, settings)
+}
+
+/// The same with the embedding in this `file`, whatever the settings name.
+pub fn matcher_with(settings: &RecognitionSettings, file: &Path) -> Result<Matcher> {
+    let onnx = read(file).map_err(|cause| ModelError::Unusable(file.into(), cause.into()))?;
+    let description = description_of(file, &onnx)?;
+    load(
+        finder(settings)?,
+        (file.into(), onnx),
+        description,
+        settings,
+    )
+}
+
+pub fn built_in_calibration() -> Calibration {
+    Description::sface().calibration
+}
+
+/// The one beside the file. SFace needs none.
+fn description_of(path: &Path, onnx: &[u8]) -> Result<Description> {
+    match Description::beside(path) {
+        Err(DescriptionError::Missing(_)) if EMBEDDING.is_sound(onnx) => Ok(Description::sface()),
+        description => Ok(description?),
+    }
+}
+
+fn load(
+    finder: Finder,
+    (path, onnx): (PathBuf, Vec<u8>),
+    description: Description,
+    settings: &RecognitionSettings,
+) -> Result<Matcher> {
     let embedder = Embedder::new(&onnx, description.preprocessing)
         .map_err(|cause| ModelError::Unusable(path, cause.into()))?;
+    // However it was described, the built-in model has the thresholds that galleries report.
+    let calibration = match embedder.fingerprint == office::model::BUILT_IN.1 {
+        true => built_in_calibration(),
+        false => description.calibration,
+    };
     let rate = settings.false_match_rate;
-    Ok(Matcher::new(
-        finder,
-        embedder,
-        description.calibration,
-        rate,
-    ))
+    Ok(Matcher::new(finder, embedder, calibration, rate))
 }
 
 /// The matcher for generated people. It uses the detector if that is at hand, and fetches nothing.
@@ -245,19 +278,22 @@ impl Published {
     }
 
     fn read(&'static self, path: &Path) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
-        read.map_err(|cause| ModelError::Read {
+        read(path).map_err(|cause| ModelError::Read {
             model: self,
             path: path.into(),
             cause,
-        })?;
-        Ok(bytes)
+        })
     }
 
     fn is_sound(&self, bytes: &[u8]) -> bool {
         hex::encode(Sha256::digest(bytes)) == self.sha256
     }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn path_in(variable: &str) -> Option<PathBuf> {

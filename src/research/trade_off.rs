@@ -128,12 +128,16 @@ fn draw_chart(panel: &Page, [x, y]: [&str; 2], most: f32, curves: &[(usize, Curv
         .build_cartesian_2d((least..most).log_scale(), 0.0..1.1 * highest)?;
     let plain = |value: &f32| ((value * 1e6).round() / 1e6).to_string();
     (chart.configure_mesh().x_desc(x).y_desc(y))
+        .x_labels(5)
         .x_label_formatter(&plain)
         .label_style((FONT, 16))
         .max_light_lines(0)
         .draw()?;
     for (nth, curve) in curves.iter().rev() {
-        chart.draw_series(LineSeries::new(shown(curve), color(*nth).stroke_width(2)))?;
+        // Between two false matches only the misses change, so the curve is a staircase.
+        let points = shown(curve);
+        let steps = (points.windows(2)).flat_map(|two| [two[0], (two[0].0, two[1].1), two[1]]);
+        chart.draw_series(LineSeries::new(steps, color(*nth).stroke_width(2)))?;
         let mark = (
             curve.at_threshold.0.clamp(least, most),
             curve.at_threshold.1,

@@ -118,10 +118,28 @@ pub enum SetupError {
     )]
     NoSupervisor,
     #[error(
-        "another booth has rebuilt the templates for another face model; name the same embedding \
-         in every booth's rig file, and start this booth again"
+        "this program's face embedding is not the gallery's, so nothing was searched or rewritten; name \
+         the one that `ninelight gallery model` shows as `embedding` in the rig file, or have a \
+         supervisor change it with `ninelight gallery model FILE`"
     )]
     OtherModel,
+    #[error(
+        "this gallery holds templates of a face embedding that it has no thresholds for, so nothing \
+         was searched or rewritten; have a supervisor choose one with `ninelight gallery model FILE`"
+    )]
+    UnchosenModel,
+    #[error("a practice gallery has no face embedding; name a real one with --gallery")]
+    PracticeHasNoModel,
+    #[error(
+        "a model must be tried on at least {fewest} of the gallery's people, and it has {0}; enroll or \
+         import more with the present model first", fewest = crate::model::FEWEST_TRIED
+    )]
+    TooFewToTry(usize),
+    #[error(
+        "the model does not tell this gallery's people apart: it recognized {recognized} of {people}, so \
+         nothing was changed; check the [input] of its description against its maker's notes"
+    )]
+    UnfitModel { recognized: usize, people: usize },
     #[error("{0:?} does not end in .jpg, .png or .iso; choose one of those")]
     UnknownFormat(PathBuf),
     #[error(transparent)]

@@ -5,17 +5,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use store::tables::persons;
 use store::tables::scan::{self, Change, Cursor, EnrollmentCode};
-use store::{Gallery, PersonId, Standing};
+use store::{Gallery, Impostors, PersonId, Standing};
 use vision::Direction;
 use vision::matching::{
-    Comparison, Index, LitPicture, Matcher, Probe, Recognition, Search, Template, Templates,
+    Calibration, Comparison, Index, LitPicture, Matcher, Probe, Recognition, Search, Template,
+    Templates,
 };
 
 use crate::error::{NotFound, SetupError};
 use crate::rules::admission::{Likeness, Likenesses};
 use crate::rules::standing::is_matched;
 use crate::templates::{self, Choice, Faces};
-use crate::{Error, Result, people, pictures, transact};
+use crate::{Error, Result, model, people, pictures, transact};
 
 /// A false duplicate stops an honest applicant, so half as many are tolerated as false matches.
 /// Much stricter, and a second photo of the same person slips through.
@@ -41,6 +42,9 @@ pub struct FaceIndex {
     pub gallery: Gallery,
     pub matcher: Matcher,
     pub rebuilding: Rebuilding,
+    /// The calibration that the matcher came with, and this program's last measurement.
+    pub(crate) stated: Calibration,
+    pub(crate) measured: Option<Impostors>,
     index: Index<PersonId>,
     /// Those in the index who have only captures that were stopped.
     unenrolled: HashSet<PersonId>,
@@ -55,6 +59,8 @@ impl FaceIndex {
             gallery,
             matcher: matcher.clone(),
             rebuilding: Rebuilding::default(),
+            stated: matcher.calibration,
+            measured: None,
             index: Index::new(),
             unenrolled: HashSet::new(),
             damaged: BTreeSet::new(),
@@ -81,10 +87,14 @@ impl FaceIndex {
         self.cursor
     }
 
-    /// Takes in the captures and erasures made since last time. Templates that another version of the
-    /// matcher made are rebuilt from their pictures.
+    /// Takes in the captures and erasures made since last time. Templates that an earlier release or the
+    /// gallery's earlier model made are rebuilt from their pictures.
     pub fn refresh(&mut self) -> Result<()> {
-        let (mut outdated, mut is_contested) = (Vec::new(), false);
+        let version = self.matcher.version();
+        let may_hold_others = !transact::read(&mut self.gallery, |t| {
+            model::must_take(t, version).map(|()| model::is_settled(t))
+        })?;
+        let (mut outdated, mut holds_other_model) = (Vec::new(), false);
         let Self {
             gallery,
             matcher,
@@ -106,7 +116,7 @@ impl FaceIndex {
                     let is_enrolled = codes.iter().any(|one| one.state == Standing::Stands);
                     let read = |one: EnrollmentCode| {
                         let (version, bytes) = templates::unpack(one.code?)?;
-                        is_contested |= was_held && matcher.is_other_model(version);
+                        holds_other_model |= matcher.is_other_model(version);
                         matcher.read_code(version, bytes)
                     };
                     match codes.into_iter().map(read).collect() {
@@ -121,15 +131,14 @@ impl FaceIndex {
                 Change::Kept(..) | Change::Erased(_) => {}
             }
         })?;
-        if is_contested {
-            // Rebuilding them back would have the two booths undo each other's work for ever.
-            return Err(SetupError::OtherModel.into());
+        if holds_other_model && may_hold_others {
+            return Err(SetupError::UnchosenModel.into());
         }
         let rebuilt = self.rebuild(&outdated);
         self.rebuilding.set(None);
         rebuilt?;
         self.cursor = cursor;
-        Ok(())
+        self.hold_rate(false)
     }
 
     fn rebuild(&mut self, outdated: &[PersonId]) -> Result<()> {

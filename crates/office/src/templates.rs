@@ -9,8 +9,9 @@ use store::tables::persons;
 use store::{Enrollment, Gallery, PersonId, PersonRecord, Transaction};
 use vision::matching::{Matcher, StoredTemplate, Template};
 
+use crate::error::SetupError;
 use crate::transact::{self, unless_damaged};
-use crate::{Result, pictures};
+use crate::{Result, model, pictures};
 
 /// A person's record, and some of their captures with a template for each.
 pub struct Faces {
@@ -94,7 +95,11 @@ pub fn store(
     }
     Ok(gallery.write_if_able(|t| {
         let mut stored = 0;
+        // The gallery's model may have been changed since these were made.
         for (id, capture, new) in templates {
+            if model::must_take(t, new.version).is_err() {
+                continue;
+            }
             let mut record = persons::load_even_damaged(t, id)?;
             let Some(one) = record.named(capture).filter(|_| !record.is_damaged()) else {
                 continue;
@@ -143,10 +148,18 @@ fn read(
     let Some(record) = unless_damaged(persons::load(t, id))? else {
         return Ok(None);
     };
+    model::must_take(t, matcher.version())?;
     let mut templates = Vec::new();
     for one in record.enrollments.iter().filter(|one| choice(&record, one)) {
-        let template = stored(t, &record, &one.record)?
-            .and_then(|(version, bytes)| matcher.read_template(version, &bytes));
+        let stored = stored(t, &record, &one.record)?;
+        if stored
+            .as_ref()
+            .is_some_and(|one| matcher.is_other_model(one.0))
+            && !model::is_settled(t)
+        {
+            return Err(SetupError::UnchosenModel.into());
+        }
+        let template = stored.and_then(|(version, bytes)| matcher.read_template(version, &bytes));
         templates.push((one.clone(), template));
     }
     Ok(Some(Found { record, templates }))

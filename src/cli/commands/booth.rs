@@ -80,7 +80,8 @@ impl Globals {
     pub fn matcher(&self, rig: &Rig) -> Result<Matcher> {
         Ok(match self.is_practice()? {
             true => models::practice_matcher(&rig.recognition)?,
-            false => models::matcher(&rig.recognition)?,
+            // The gallery has the thresholds of any model but the built-in one.
+            false => models::matcher_to_tune(&rig.recognition)?,
         })
     }
 

@@ -64,11 +64,16 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let rig = globals.rig()?;
-    let matcher = match args.method {
+    let mut matcher = match args.method {
         None => globals.matcher(&rig)?,
-        Some(Method::Embedding) => Method::Embedding.matcher(&models::matcher(&rig.recognition)?),
+        Some(Method::Embedding) => {
+            Method::Embedding.matcher(&models::matcher_to_tune(&rig.recognition)?)
+        }
         Some(method) => method.matcher(&globals.matcher(&rig)?),
     };
+    if args.method == Some(Method::Embedding) {
+        matcher.calibration = office::impostors::calibration_of(&mut gallery, &matcher)?;
+    }
     let index = match args.method {
         None => open_index(gallery.address().clone(), &matcher)?,
         Some(_) => SharedIndex::new(gallery.address().clone(), &matcher),

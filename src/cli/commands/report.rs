@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Serialize;
 
-use super::gallery::{Days, local_time};
+use super::gallery::{Days, Matching, local_time};
 use crate::cli::{Exit, Globals, output};
 use office::report::{self, BoothReport};
 use store::Span;
@@ -17,11 +18,25 @@ pub struct Args {
     days: Days,
 }
 
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    booth: &'a BoothReport,
+    /// The same for every booth.
+    matching: Option<&'a Matching>,
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     let span = args.days.span()?.unwrap_or_else(Span::today);
-    let booths = report::by_booth(&mut globals.existing_gallery()?, span)?;
+    let mut gallery = globals.existing_gallery()?;
+    let booths = report::by_booth(&mut gallery, span)?;
+    let matching = Matching::of(&mut gallery, globals)?;
     for booth in &booths {
-        globals.report(booth, describe(booth))?;
+        let matching = matching.as_ref();
+        globals.report(&Line { booth, matching }, describe(booth))?;
+    }
+    if let Some(matching) = matching.filter(|_| !globals.json) {
+        output::line(matching)?;
     }
     if booths.is_empty() {
         output::note("No booth has done anything in that time.");

@@ -13,5 +13,5 @@ pub use details::{Attestation, CaptureKind, Details, Liveness, Waiver};
 pub(crate) use person::key_label;
 pub use person::{Enrollment, PersonRecord, Standing, Terms};
 pub(crate) use settings::StoredSettings;
-pub use settings::{Damage, Settings};
+pub use settings::{Damage, FaceModel, Impostors, Settings};
 pub use text::{ConsentWords, Language, Name, PersonId, Reason, TextError};

@@ -1,5 +1,6 @@
 //! What holds for the whole gallery. It is stored as JSON, and each change makes an audit entry.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::consent::Wording;
@@ -13,8 +14,33 @@ pub struct Settings {
     /// The first is the account that starts the gallery. Earlier formats could have none.
     pub supervisors: Vec<String>,
     pub wordings: Vec<Wording>,
+    /// `None` until a supervisor changes it from the built-in one.
+    pub model: Option<FaceModel>,
+    /// The latest measurement, under that model.
+    pub impostors: Option<Impostors>,
     /// The names of the checks that a card's portrait must pass, once the office has chosen them.
     pub card_checks: Option<Vec<String>>,
+}
+
+/// The embedding that makes a gallery's templates.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct FaceModel {
+    pub name: String,
+    pub fingerprint: u32,
+    /// The weights and thresholds that it was given on this gallery's people, as the matcher has them.
+    pub calibration: Option<serde_json::Value>,
+}
+
+/// How often a gallery's people pass for each other, and what its thresholds need for that.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Impostors {
+    pub time: Timestamp,
+    pub people: usize,
+    /// Of pairs, at the model's threshold for one in a thousand.
+    pub rate: f32,
+    /// Added to that threshold, and to its rise for each tenfold cut in the rate.
+    pub raised_by: f32,
+    pub raised_per_tenfold: f32,
 }
 
 /// Those, and what the store keeps for itself.

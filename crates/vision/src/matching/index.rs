@@ -66,6 +66,12 @@ pub struct Shortlist<K> {
     pub(super) poses: Option<Poses>,
 }
 
+impl<K: Clone + Eq + Hash> Default for Index<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<K: Clone + Eq + Hash> Index<K> {
     pub fn new() -> Self {
         Self {
@@ -80,6 +86,10 @@ impl<K: Clone + Eq + Hash> Index<K> {
     /// People, however many enrollments each has.
     pub fn len(&self) -> usize {
         self.people
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.people == 0
     }
 
     pub fn contains(&self, key: &K) -> bool {

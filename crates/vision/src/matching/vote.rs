@@ -25,6 +25,12 @@ pub struct Vote<K> {
     held_for: usize,
 }
 
+impl<K: Clone + PartialEq> Default for Vote<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<K: Clone + PartialEq> Vote<K> {
     pub fn new() -> Self {
         Self {

@@ -1,17 +1,17 @@
 //! `gallery false-matches`: the false match rate among an office's own people.
 
 use anyhow::{Result, ensure};
-use rand::seq::IndexedRandom;
 use serde::Serialize;
 
+use super::Matching;
 use super::common::name_damaged;
 use crate::cli::{Exit, Globals, output};
-use office::duplicates;
-use vision::matching::Decision;
+use office::impostors::{self, FalseMatches};
 
 /// Measure the false match rate on this gallery, by searching for its people as if they were strangers
 ///
-/// Each is searched for among all the others. A second identity counts as a false match here, so
+/// It first sets the gallery's thresholds anew, as a gallery of 100 does by itself while it grows.
+/// Then each is searched for among all the others. A second identity counts as a false match here, so
 /// settle the cases of `gallery duplicates` first.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ninelight gallery false-matches --sample 5000")]
@@ -29,57 +29,50 @@ struct Measured {
     rate: f64,
     stated_rate: f32,
     holds: bool,
+    matching: Option<Matching>,
 }
 
 pub fn run(args: &Args, globals: &Globals) -> Result<Exit> {
     let mut gallery = globals.existing_gallery()?;
     let matcher = globals.matcher(&globals.rig()?)?;
     let index = super::open_index(gallery.address().clone(), &matcher)?;
-    let (index, (everyone, _)) = (&mut *index.lock(), duplicates::enrolled(&mut gallery)?);
+    let index = &mut *index.lock();
     ensure!(
         index.enrolled() > 1,
         "the gallery needs at least two people for this"
     );
 
-    let sample: Vec<_> = everyone
-        .sample(&mut rand::rng(), args.sample as usize)
-        .collect();
-    let (mut tried, mut matched) = (0, 0);
-    for id in output::progress("Searching", sample.len()).wrap_iter(sample.into_iter()) {
-        let newest = duplicates::standing_captures(&mut gallery, id).map(|mut all| all.pop());
-        let probe = match newest
-            .and_then(|newest| newest.map(|one| index.probe_of_kept(id, &one)).transpose())
-        {
-            Err(error) if error.damaged_person().is_some() => None,
-            probe => probe?,
-        };
-        if let Some(probe) = probe {
-            tried += 1;
-            matched += u32::from(index.identify(&probe, Some(id))?.decision != Decision::Unknown);
-        }
-    }
+    let bar = output::progress("Searching", 0);
+    let found = impostors::check(index, args.sample as usize, |done, of| {
+        bar.set_length(of as u64);
+        bar.set_position(done as u64);
+    })?;
+    bar.finish_and_clear();
     name_damaged(&index.damaged());
-    let (rate, stated) = (
-        f64::from(matched) / f64::from(tried.max(1)),
-        f64::from(matcher.false_match_rate),
-    );
-    // Two standard deviations of a count at the stated rate.
-    let is_over =
-        f64::from(matched) > stated * f64::from(tried) + 2.0 * (stated * f64::from(tried)).sqrt();
-    let advice = match is_over {
-        true => {
-            "That is more than chance explains: lower false_match_rate in rig.toml, and try again."
-        }
-        false => "That is within it, allowing for chance.",
+    let FalseMatches { tried, matched } = found;
+    let measured = Measured {
+        people: index.enrolled(),
+        tried,
+        matched,
+        rate: f64::from(matched) / f64::from(tried.max(1)),
+        stated_rate: matcher.false_match_rate,
+        holds: found.hold(matcher.false_match_rate),
+        matching: Matching::of(&mut gallery, globals)?,
     };
-    let people = index.enrolled();
-    globals.report(
-        &Measured { people, tried, matched, rate, stated_rate: matcher.false_match_rate, holds: !is_over },
-        format_args!(
-            "Among {people} people, {matched} of {tried} were matched to someone else: {:.2}%. The rig allows {:.2}%.\n{advice}",
-            100.0 * rate,
-            100.0 * stated
-        ),
-    )?;
+    let advice = match measured.holds {
+        true => "That is within it, allowing for chance.",
+        false => {
+            "That is more than chance explains: settle the cases of `ninelight gallery duplicates`, \
+             and if it stays so, lower false_match_rate in rig.toml."
+        }
+    };
+    let matching = String::from_iter(measured.matching.iter().map(|one| format!("{one}\n")));
+    let text = format!(
+        "{matching}Among {} people, {matched} of {tried} were matched to someone else: {:.2}%. The rig allows {:.2}%.\n{advice}",
+        measured.people,
+        100.0 * measured.rate,
+        100.0 * measured.stated_rate
+    );
+    globals.report(&measured, text)?;
     Ok(Exit::Done)
 }

@@ -7,6 +7,7 @@ mod erase;
 mod false_matches;
 mod history;
 mod import;
+mod model;
 mod open;
 mod people;
 mod portrait;
@@ -20,6 +21,7 @@ use jiff::civil::Date;
 use crate::cli::{Exit, Globals};
 pub use common::{Days, local_time, name_damaged, name_unsearched};
 pub use history::describe as describe_enrollment;
+pub use model::Matching;
 pub use open::{open_index, record_looks, with_retries};
 use store::{Lighting, Name, PersonId, Reason};
 
@@ -115,6 +117,7 @@ enum Action {
     #[command(after_help = "Example:\n  ninelight gallery duplicates")]
     Duplicates,
     FalseMatches(false_matches::Args),
+    Model(model::Args),
     /// Erase a person's face and name for good
     #[command(after_help = "Example:\n  ninelight gallery erase D123 --yes")]
     Erase {
@@ -195,6 +198,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::Export { id, out } => history::export(&id, &out, globals),
         Action::Duplicates => super::review::find_duplicates(globals),
         Action::FalseMatches(args) => false_matches::run(&args, globals),
+        Action::Model(args) => model::run(args, globals),
         Action::ConfirmClock => erase::confirm_clock(globals),
         Action::Rekey => settings::rekey(globals),
         Action::Supervisors(args) => args.run(globals),

@@ -1,6 +1,7 @@
 //! The commands on real faces, with the published models.
 
 mod accuracy;
+mod gallery_model;
 
 use std::path::PathBuf;
 
