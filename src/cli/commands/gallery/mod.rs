@@ -164,6 +164,7 @@ enum Action {
     Rekey,
     Supervisors(settings::Supervisors),
     Consent(settings::Wordings),
+    CardChecks(settings::CardChecks),
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
@@ -200,6 +201,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         Action::FalseMatches(args) => false_matches::run(&args, globals),
         Action::Model(args) => model::run(args, globals),
         Action::ConfirmClock => erase::confirm_clock(globals),
+        Action::CardChecks(args) => args.run(globals),
         Action::Rekey => settings::rekey(globals),
         Action::Supervisors(args) => args.run(globals),
         Action::Consent(args) => args.run(globals),
