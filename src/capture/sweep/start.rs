@@ -143,7 +143,8 @@ impl Sweep {
             Ok(face) => checks::seating(&face, width, height, &rig.checks),
             Err(why) => Some(Flaw::Unusable(why.into())),
         });
-        let face = metered.face.ok();
+        // Glare on a screen may have misled the search for the face.
+        let face = (metered.face.ok()).filter(|_| !flaws.iter().any(|flaw| flaw.refuses()));
         if (ambient.iter()).any(|unlit| shows_screen(&setup, face, &metered.shot, unlit)) {
             flaws = vec![Flaw::Attack(Attack::Screen)];
         }

@@ -59,14 +59,19 @@ impl From<Liveness> for Examination {
     }
 }
 
-/// Whether a face window shines by itself: much of it is as bright with a light off as on.
-/// Glass mirrors the light in one spot, so the rest decides.
+/// Whether a face window shines by itself: much of it is as bright with a light off as on. Beside
+/// a dark picture the glass's own faint answer counts for more, but glass also mirrors the light in
+/// one spot, where skin spreads it.
 pub fn shines_by_itself(lit: &Plane, unlit: &Plane) -> bool {
-    const PART: f32 = 0.15;
-    const LEAST_ADDED: f32 = 0.15;
-    let (lit, unlit) = (lit.binned(CELL), unlit.binned(CELL));
-    let added = lit.zip(&unlit, |lit, unlit| 1.0 - unlit / lit.max(1e-6));
-    added.quantile(PART) < LEAST_ADDED
+    /// The shares of the brightness that the light must add, without such a spot and with one.
+    const LEAST_ADDED: [f32; 2] = [0.15, 0.6];
+    /// How many times brighter than the rest that spot is.
+    const MIRRORED: f32 = 15.0;
+    let lit = lit.binned(CELL);
+    let added = lit.zip(&unlit.binned(CELL), |lit, unlit| lit - unlit);
+    let mirrors = added.quantile(0.98) > MIRRORED * added.quantile(0.25);
+    let share = added.zip(&lit, |added, lit| added / lit.max(1e-6));
+    share.quantile(0.15) < LEAST_ADDED[usize::from(mirrors)]
 }
 
 impl Responses<'_> {

@@ -75,5 +75,11 @@ fn what_ignores_the_lights_is_a_screen() {
     let still: Vec<_> = ring(50.0).into_iter().map(|l| (l, photo.clone())).collect();
     assert_eq!(verdict(&still), Liveness::Failed(Attack::Screen));
     assert!(shines_by_itself(&photo.map(|glow| 1.02 * glow), &photo));
+    let glare = Plane::from_fn(photo.width(), photo.height(), |x, y| {
+        5.0 * f32::from(x.abs_diff(84) < 24 && y.abs_diff(96) < 24)
+    });
+    let dark_screen = photo.zip(&glare, |glow, glare| 1.4 * glow + glare);
+    assert!(shines_by_itself(&dark_screen, &photo));
+    assert!(!shines_by_itself(&dark_screen, &photo.map(|lit| 0.3 * lit)));
     assert!(!shines_by_itself(&photo, &photo.map(|lit| 0.7 * lit)));
 }
