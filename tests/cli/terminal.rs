@@ -164,7 +164,8 @@ fn with_no_dome_one_picture_is_taken_and_recorded_by_consent_and_the_log_names_n
             terminal.sends("y", "ZX9 cancelled");
         }
     }
-    terminal.sends("\r", "Enrolled ZX9");
+    terminal.sends("\r", "LOOK AT THE SEAT");
+    terminal.sends("y", "Enrolled ZX9");
     let record = office.run(&["--sim", "gallery", "show", "ZX9", "--json"]);
     assert_eq!(record.json()[0]["capture"], "no_dome");
     let recording = recordings().remove(0).unwrap().path();

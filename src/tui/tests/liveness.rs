@@ -28,7 +28,7 @@ async fn a_no_to_flashes_is_asked_in_the_offices_words_kept_shown_and_obeyed() {
     for (keys, words) in [
         ("eA\n\nyl", "¿Destellos?"),
         ("n", "¿Luz lenta?"),
-        ("y", "change slowly"),
+        ("y", "slowly"),
     ] {
         operator.types(keys);
         operator.sees(words).await;
@@ -49,7 +49,7 @@ async fn a_no_to_flashes_is_asked_in_the_offices_words_kept_shown_and_obeyed() {
     operator.scans("A\n\n");
     operator.sees("NO FLASHES, slow changes only").await;
     operator.types("yyy");
-    operator.sees("change slowly").await;
+    operator.sees("slowly").await;
     // A further no counts even though this visit is cancelled.
     operator.types("\x1b\x1b");
     operator.scans("A\n\n");
