@@ -119,7 +119,7 @@ fn a_portrait_that_fails_the_offices_checks_reaches_no_card_without_an_override(
     run("gallery create").exits(0);
     let [gray, dark, tight] = [1, 2, 3].map(|seed| generated_picture(seed, 0.0, 0.0));
     let mut dark = dark.into_rgb8();
-    dark.iter_mut().for_each(|code| *code /= 3);
+    dark.iter_mut().for_each(|code| *code /= 5);
     for (id, photo, check) in [
         ("gray", gray.grayscale(), "color"),
         ("dark", dark.into(), "exposure"),

@@ -31,11 +31,15 @@ pub fn of_face(pixels: &RgbImage, pose: &Warp) -> Portrait {
     framed(pixels, pose, window::HEIGHT as f32)
 }
 
-/// From the face window to a portrait's pixels.
+/// From the face window to a portrait's pixels. Its sides may have been trimmed or filled.
 pub fn pose_in(portrait: &Portrait) -> Warp {
-    let rows = portrait.image.height();
+    let (columns, rows) = portrait.image.dimensions();
     let height = rows as f32 * window::EYE_DISTANCE / portrait.eye_distance;
-    to_window(height, portrait.image.width(), rows).inverse()
+    // The 35:45 frame's share of the width.
+    let share = (7 * rows) as f32 / (9 * columns) as f32;
+    let margin = Point::new((1.0 - share) * columns as f32 / 2.0, 0.0);
+    let centered = Warp::shift(margin).after(&Warp::scaling(share, 1.0));
+    centered.after(&to_window(height, columns, rows).inverse())
 }
 
 /// From the pixels of a portrait that is `height` window units high.
