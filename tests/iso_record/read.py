@@ -45,11 +45,12 @@ def read_2011(path: Path, size: tuple[int, int]) -> Read:
     file = io.BytesIO(path.read_bytes())
     header = struct.unpack(">8sIHBH", file.read(17))
     assert header == (b"FAC\x00030\x00", path.stat().st_size, 1, 0, 0), header
-    # It knows no "unknown" capture time, and stops at the first field that it has not read.
-    with mock.patch.object(FAC, "datetime"):
+    # It knows no "unknown" capture time, and cannot name this edition's properties.
+    with mock.patch.multiple(FAC, datetime=mock.DEFAULT, PROPERTY_FLAGS={}):
         try:
             FAC.FACImageFile.read_header(SimpleNamespace(fp=file, info={"version": "030"}))
         except AttributeError as stop:
+            # The first field that it has not read.
             assert stop.name == "face_image_type", stop
             fields = stop.obj
     assert fields.length == path.stat().st_size - 17
