@@ -50,7 +50,8 @@ impl Office {
     pub fn command(&self, args: &[&str]) -> Command {
         // The simulator's time grows with the camera. A rig.toml in the office comes before this one.
         let rig = self.path("config/ninelight/rig.toml");
-        if (args.contains(&"--sim") || args.contains(&"demo")) && !rig.exists() {
+        let has_rig = rig.exists() || self.path("rig.toml").exists();
+        if (args.contains(&"--sim") || args.contains(&"demo")) && !has_rig {
             std::fs::create_dir_all(self.path("config/ninelight")).unwrap();
             std::fs::write(rig, shipped_rig(480)).unwrap();
         }
