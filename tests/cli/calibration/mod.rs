@@ -155,6 +155,8 @@ fn the_simulator_is_never_a_fallback() {
 #[test]
 fn a_wide_lens_is_cropped_by_calibration_and_undoing_brings_the_frame_back() {
     let office = Office::new();
+    let before = crate::support::shipped_rig(480);
+    fs::write(office.path("rig.toml"), &before).unwrap();
     let run = |args: &[&str]| office.run(&[args, &["--sim", "--sim-fault", "wide-lens"]].concat());
     run(&["doctor"]).exits(3).says("crops the picture to fit");
     let told = run(&["calibrate", "sphere", "--save", "--json"])
@@ -163,8 +165,5 @@ fn a_wide_lens_is_cropped_by_calibration_and_undoing_brings_the_frame_back() {
     assert_eq!(keys(&told[9]), "crop eye_pixels too_narrow view_mm");
     run(&["doctor"]).exits(0);
     run(&["calibrate", "undo"]).exits(0);
-    assert_eq!(
-        fs::read_to_string(office.path("rig.toml")).unwrap(),
-        SHIPPED
-    );
+    assert_eq!(fs::read_to_string(office.path("rig.toml")).unwrap(), before);
 }
