@@ -154,7 +154,9 @@ fn check_the_day(gallery: &mut Gallery) {
     }
 
     let report = office::report::by_booth(gallery, Span::default()).unwrap();
-    let figures = report.iter().map(|booth| {
+    let (back_office, windows) = report.split_first().unwrap();
+    assert_eq!((back_office.withdrawn, back_office.enrollments), (1, 0));
+    let figures = windows.iter().map(|booth| {
         assert!(booth.median_seconds.is_some() && booth.last_seen.is_some());
         let refusals = Vec::from_iter(booth.refusals.iter().map(|(why, &count)| (&**why, count)));
         (
