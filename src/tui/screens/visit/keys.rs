@@ -37,7 +37,7 @@ impl VisitScreen {
                 ];
             }
             (_, Phase::Review) if sitting.may_save() => {
-                vec![("Enter", "save"), ("z", "show them"), ("r", "retake")]
+                vec![("Enter", "save"), ("z", "show"), ("r", "retake")]
             }
             (_, Phase::Review) => vec![("Enter", "try again")],
         };
