@@ -15,7 +15,7 @@ use crate::runtime::off_runtime;
 use store::Lighting;
 use vision::Direction;
 use vision::face::Face;
-use vision::liveness::{self, Unchecked};
+use vision::liveness::{self, Attack, Unchecked};
 
 /// Six lights have 720 orders.
 const GENTLE_CHANGES: usize = 6;
@@ -178,6 +178,11 @@ impl Sweep {
         acquisition
             .during(sleep_until(changed + GENTLE_HOLD))
             .await?;
+        // Beside a dark picture, a screen's glass answers the side lights as a print would.
+        let lit = acquisition.settled().await?;
+        if finds_screen(acquisition, &setup, lit).await? {
+            self.early.push(Flaw::Attack(Attack::Screen).into());
+        }
         // There was time to hold a print up for the portrait, and then to answer in person.
         if 2 * changes.iter().filter(|(_, is_same)| *is_same).count() < changes.len() {
             self.early.push(Flaw::OtherFace.into());
