@@ -207,8 +207,11 @@ impl Matcher {
             .collect();
         let subspaces: Vec<&SubspaceTemplate> =
             enrollments.iter().map(|(_, one)| &one.subspace).collect();
+        let owners: Vec<usize> = (templates.iter().enumerate())
+            .flat_map(|(owner, templates)| std::iter::repeat_n(owner, templates.as_ref().len()))
+            .collect();
         let mut leads = match self.uses_subspace {
-            true => subspace::compare(&probe.subspace, &subspaces, shortlist.poses),
+            true => subspace::compare(&probe.subspace, &subspaces, &owners, shortlist.poses),
             false => Vec::new(),
         }
         .into_iter();

@@ -16,7 +16,7 @@ use crate::picture::Warp;
 /// The mean face counts as this many members of the cohort.
 const MEAN_FACE_WEIGHT: f32 = 1.5;
 /// Leave a candidate out of the cohort above this multiple of the median impostor's evidence: it
-/// may be the same person, by another enrollment or under another id.
+/// may be the same person, under another id.
 const TOO_ALIKE: f32 = 1.8;
 /// How many of the best candidates may be one person.
 const MOST_RECORDS: usize = 4;
@@ -67,10 +67,12 @@ impl Impostors {
     }
 }
 
-/// Aligns the probe to each template, and gives their leads in order. `poses` may be known already.
+/// Aligns the probe to each template, and gives their leads in order. `owners` numbers each one's
+/// person. `poses` may be known already.
 pub fn compare(
     probe: &SubspaceProbe,
     templates: &[&SubspaceTemplate],
+    owners: &[usize],
     poses: Option<Poses>,
 ) -> Vec<Lead> {
     if templates.is_empty() {
@@ -114,6 +116,7 @@ pub fn compare(
         let places: Vec<usize> = (0..templates.len())
             .filter(|&place| templates[place].code.kind == kind)
             .collect();
+        let owners: Vec<usize> = places.iter().map(|&place| owners[place]).collect();
         let over = |patches: Range<usize>| {
             let people: Vec<&[f32]> = places
                 .iter()
@@ -121,6 +124,7 @@ pub fn compare(
                 .collect();
             cohort_normalize(
                 &people,
+                &owners,
                 &evidence[templates.len()][patches],
                 kind,
                 probe.blur,
@@ -137,8 +141,14 @@ pub fn compare(
     leads
 }
 
-/// Each person's lead, from everyone's evidence in each patch.
-fn cohort_normalize(people: &[&[f32]], mean_face: &[f32], kind: Kind, blur: f32) -> Vec<f32> {
+/// Each enrollment's lead, from everyone's evidence in each patch.
+fn cohort_normalize(
+    people: &[&[f32]],
+    owners: &[usize],
+    mean_face: &[f32],
+    kind: Kind,
+    blur: f32,
+) -> Vec<f32> {
     let impostors = Impostors::of(kind);
     let typical = (impostors.base + impostors.slope * mean(mean_face)).max(LEAST_LEVEL);
     let impostor: Vec<f32> = mean_face
@@ -146,19 +156,24 @@ fn cohort_normalize(people: &[&[f32]], mean_face: &[f32], kind: Kind, blur: f32)
         .map(|patch| typical + PATCH_SLOPE * (patch - mean(mean_face)))
         .collect();
 
+    // Someone with many enrollments counts once, by the best, and is never their own impostor.
+    let everyone = 0..people.len();
+    let rank = |one: usize| (mean(people[one]), one);
+    let is_outdone = |one: usize| {
+        (everyone.clone()).any(|other| owners[other] == owners[one] && rank(other) > rank(one))
+    };
+    let mut cohort: Vec<usize> = everyone.clone().filter(|&one| !is_outdone(one)).collect();
     // The best few may all be the person, so the lower half gives the median impostor.
-    let mut levels: Vec<f32> = people.iter().map(|person| mean(person)).collect();
+    let mut levels: Vec<f32> = cohort.iter().map(|&one| mean(people[one])).collect();
     levels.sort_by(|a, b| b.total_cmp(a));
     let median = match levels.len() {
         ..=MOST_RECORDS => typical,
         count => typical.max(levels[(count / 2 + 1).max(MOST_RECORDS)]),
     };
-    let everyone = 0..people.len();
-    let cohort: Vec<usize> = everyone
-        .clone()
-        .filter(|&person| mean(people[person]) < TOO_ALIKE * median)
-        .collect();
-    let besides = |person: usize| cohort.iter().copied().filter(move |&other| other != person);
+    cohort.retain(|&one| mean(people[one]) < TOO_ALIKE * median);
+    let besides = |person: usize| {
+        (cohort.iter().copied()).filter(move |&other| owners[other] != owners[person])
+    };
     let gain = |person: usize| {
         let baseline = |patch: usize| {
             blend(
