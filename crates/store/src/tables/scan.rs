@@ -90,8 +90,8 @@ pub fn summaries<T: Send>(
             None => Summary::Unread,
         })
     };
-    let sql =
-        "SELECT slot, standing, details FROM persons WHERE slot > $1 AND slot <= $2 ORDER BY slot";
+    let sql = "SELECT slot, standing, details FROM persons
+               WHERE slot > $1 AND slot <= $2 AND length(details) > 0 ORDER BY slot";
     let of_rows = |key: &Key, mut rows: Vec<Row>| {
         let mut row = rows.pop()?;
         Some(open(
@@ -204,10 +204,9 @@ impl Page {
             while let Some((slot, row)) = rows.next_if(|(slot, _)| *slot <= key.slot) {
                 own.extend((slot == key.slot).then_some(row));
             }
-            key.wrapped
-                .iter()
-                .any(|&byte| byte != 0)
-                .then_some((key, own))
+            // Erasure zeroes a key and leaves no rows. Zeros beside rows are damage.
+            let is_erased = own.is_empty() && key.wrapped.iter().all(|&byte| byte == 0);
+            (!is_erased).then_some((key, own))
         });
         Ok(Self {
             people: people.collect(),
