@@ -135,7 +135,7 @@ fn a_failed_check_exits_with_3_until_it_is_overridden() {
     let refused = json!({
         "id": "A", "enrolled": false, "refusal": "failed_check", "reason": message,
         "outcome": "refused", "enrollment": null, "cases": [], "waived": [],
-        "liveness": "not_checked", "failed_checks": [],
+        "liveness": "not_checked", "not_checked_because": "no face was found", "failed_checks": [],
         "findings": [{"check": "no_face", "light": null, "refuses": true, "message": message}],
     });
     assert_eq!(enroll(&office, empty_seat).exits(3).json(), [refused]);

@@ -115,7 +115,7 @@ fn the_doctors_report_names_the_fault_and_nobody() {
     let checkup = office.run(&args).exits(3).json().remove(0);
     assert_eq!(
         keys(&checkup),
-        "calibration complete delay_ms findings healthy lights room_light seconds simulated"
+        "calibration checks_liveness complete delay_ms findings healthy lights room_light seconds simulated"
     );
     assert_eq!(
         keys(&checkup["lights"][0]),

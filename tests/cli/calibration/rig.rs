@@ -14,7 +14,10 @@ fn the_rig_is_found_here_then_in_the_config_folder_then_built_in() {
     };
     assert_eq!(
         check(),
-        json!({"rig": "the built-in rig", "ok": true, "lights": 9, "calibration": null})
+        json!({
+            "rig": "the built-in rig", "ok": true, "lights": 9, "calibration": null,
+            "checks_liveness": true,
+        })
     );
     fs::create_dir_all(office.path("config/ninelight")).unwrap();
     for path in ["config/ninelight/rig.toml", "rig.toml"] {

@@ -44,7 +44,7 @@ fn switch_ons(changes: &[Change]) -> Vec<&Change> {
 
 #[test]
 #[ignore = "needs the emulator that .ci/firmware builds"]
-fn an_enrollment_lights_each_pin_in_order_and_in_time() {
+fn an_enrollment_lights_each_pin_once_and_in_time() {
     let (office, board) = (Office::new(), Emulator::start());
     Ran::of(&mut enroll(&office, &board)).exits(0);
     assert_eq!(enrolled(&office), 1);
@@ -54,6 +54,9 @@ fn an_enrollment_lights_each_pin_in_order_and_in_time() {
     let order: Vec<_> = switch_ons.iter().map(|change| &change.lit[..]).collect();
     let sweep: [&[u32]; 10] = [&[1], &[2], &[3], &[4], &[5], &[6], &[7], &[8], &[9], &[1]];
     let (portrait, before) = order.split_last().unwrap();
+    // The order between the two frontal frames is drawn for each sweep.
+    let mut before = before.to_vec();
+    before[1..9].sort_unstable();
     assert_eq!(before, sweep);
     assert!((2..=4).contains(&portrait.len()), "{portrait:?}");
     for pair in switch_ons.windows(2) {

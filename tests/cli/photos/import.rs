@@ -47,7 +47,9 @@ fn a_folder_reports_each_refusal_and_resumes() {
         .says("0 enrolled, 1 skipped, 1 refused");
 
     fs::remove_file(office.path("old/A2.jpg")).unwrap();
-    practice(&office, &["gallery", "erase", "A1", "--yes"]).exits(0);
+    let erase = ["gallery", "erase", "A1", "--yes", "--even-if-evidence"];
+    practice(&office, &erase[..4]).exits(3).says("evidence");
+    practice(&office, &erase).exits(0);
     assert_eq!(
         column(&import(&office, "old").exits(0).json(), "outcome"),
         ["skipped"]
