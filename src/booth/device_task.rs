@@ -11,7 +11,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
+use office::report::{Fault, Health};
+use store::tables::activity::BoothState;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::watch;
 use tokio::time::sleep;
 
 use super::commands::DomeCommand;
@@ -43,6 +47,7 @@ pub struct DeviceTask {
     events: Events,
     preview: Preview,
     seat: SeatWork,
+    health: watch::Sender<Health>,
 }
 
 impl DeviceTask {
@@ -61,7 +66,15 @@ impl DeviceTask {
             devices,
             commands,
             preview,
+            health: watch::Sender::new(Health {
+                calibrated: (setup.rig.calibration.as_ref()).map(|calibration| calibration.date),
+                ..Health::default()
+            }),
         }
+    }
+
+    pub fn health(&self) -> watch::Receiver<Health> {
+        self.health.subscribe()
     }
 
     /// Runs until the commands end, and leaves the dome dark.
@@ -73,9 +86,12 @@ impl DeviceTask {
                 State::Working(acquisition) => self.work(acquisition).await,
                 State::Stopped(acquisition) => self.wait_for_resume(acquisition).await,
                 State::Resuming(acquisition, fault) => self.resume(acquisition, fault).await,
-                State::Closed => return tracing::info!("devices closed"),
+                State::Closed => break,
             };
         }
+        self.health
+            .send_modify(|health| health.state = BoothState::Offline);
+        tracing::info!("devices closed");
     }
 
     async fn connect(&mut self, fault: Option<DeviceError>) -> State {
@@ -111,6 +127,8 @@ impl DeviceTask {
             return self.fail(acquisition, fault.into()).await;
         }
         tracing::info!("devices ready");
+        self.health
+            .send_modify(|health| health.state = BoothState::Ready);
         self.events.send(Event::Devices(Ok(())));
         let mut command = DomeCommand::Resume;
         let fault = loop {
@@ -199,6 +217,10 @@ impl DeviceTask {
 
     fn report(&self, fault: &DeviceError) {
         tracing::warn!(%fault, "device fault");
+        let (time, message) = (Timestamp::now(), fault.to_string());
+        self.health.send_modify(|health| {
+            (health.state, health.last_fault) = (BoothState::Fault, Some(Fault { time, message }));
+        });
         self.events.send(Event::Devices(Err(fault.clone())));
     }
 }

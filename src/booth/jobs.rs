@@ -140,6 +140,7 @@ impl Job {
                     ruling,
                     reason,
                     overrule: false,
+                    seen: None,
                 };
                 Done::Decided(case, review::decide(index, &decision)?)
             }

@@ -3,31 +3,32 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use super::commands::OfficeCommand;
 use super::events::{Event, Events, Office};
 use super::gallery_monitor::kind;
-use crate::rig::Rig;
 use crate::runtime::off_runtime;
 use office::cautions::{self, Caution};
 use office::looks::Backlog;
 use office::queue::{self, Claim};
+use office::report::Health;
 use office::{Error, SharedIndex, cases, report, settings};
 use store::Gallery;
 
 /// How soon a new applicant in the queue shows.
 const PERIOD: Duration = Duration::from_secs(1);
-const CHECK_IN_EVERY: Duration = Duration::from_secs(60);
 
 pub struct OfficeTask {
     gallery: Gallery,
     looks: Backlog,
     are_looks_unrecorded: bool,
     events: Events,
-    calibrated: Option<Timestamp>,
+    health: watch::Receiver<Health>,
+    /// What the gallery was last told.
+    checked_in: Health,
     /// In order. What cannot reach the gallery waits here until it can.
     backlog: VecDeque<OfficeCommand>,
     claim: Option<Claim>,
@@ -37,13 +38,14 @@ pub struct OfficeTask {
 }
 
 impl OfficeTask {
-    pub fn new(rig: &Rig, index: &SharedIndex, events: Events) -> Self {
+    pub fn new(index: &SharedIndex, health: watch::Receiver<Health>, events: Events) -> Self {
         Self {
             gallery: index.gallery(),
             looks: index.looks.clone(),
             are_looks_unrecorded: false,
             events,
-            calibrated: rig.calibration.as_ref().map(|calibration| calibration.date),
+            health,
+            checked_in: Health::default(),
             backlog: VecDeque::new(),
             claim: None,
             next_renewal: Instant::now(),
@@ -103,9 +105,10 @@ impl OfficeTask {
             self.are_looks_unrecorded = !is_recorded;
         }
         self.report()?;
-        if now >= self.next_check_in {
-            self.next_check_in = now + CHECK_IN_EVERY;
-            report::check_in(&mut self.gallery, self.calibrated)?;
+        let health = self.health.borrow().clone();
+        if now >= self.next_check_in || health != self.checked_in {
+            report::check_in(&mut self.gallery, &health)?;
+            (self.next_check_in, self.checked_in) = (now + Health::CHECK_IN_EVERY, health);
         }
         Ok(())
     }

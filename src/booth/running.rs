@@ -49,7 +49,7 @@ impl Booth {
         let device_task = DeviceTask::new(setup, devices, seat, commands, sender.clone(), preview);
 
         let (to_office, commands) = mpsc::unbounded_channel();
-        let office_task = OfficeTask::new(&setup.rig, index, sender.clone());
+        let office_task = OfficeTask::new(index, device_task.health(), sender.clone());
         Self {
             devices: (to_devices, tokio::spawn(device_task.run())),
             office: (to_office, tokio::spawn(office_task.run(commands))),

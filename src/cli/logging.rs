@@ -1,4 +1,4 @@
-//! Where the log goes: a rotating file for the booth, and standard error with `-v` for the rest.
+//! Where the log goes: a rotating file for the booth, and standard error for the rest.
 //!
 //! It holds device events, timings and faults, and never a name, an id, a face or a password.
 
@@ -21,6 +21,11 @@ pub fn to_standard_error(verbosity: u8) {
     if verbosity > 0 {
         install(std::io::stderr, verbosity);
     }
+}
+
+/// The server always logs, to standard error, which its service manager keeps.
+pub fn to_journal(verbosity: u8) {
+    install(std::io::stderr, verbosity);
 }
 
 /// A booth that cannot keep a log says so, and still serves its queue.

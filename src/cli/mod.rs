@@ -42,6 +42,8 @@ enum Command {
     Review(review::Args),
     Queue(queue::Args),
     Report(report::Args),
+    Serve(serve::Args),
+    Access(access::Args),
     Rig(rig::Args),
     Calibrate(calibrate::Args),
     Devices(devices::Args),
@@ -70,6 +72,7 @@ pub fn run() -> ExitCode {
     let Cli { command, globals } = Cli::parse();
     match command {
         Command::Booth(_) => logging::to_booth_file(globals.verbose),
+        Command::Serve(_) => logging::to_journal(globals.verbose),
         _ => logging::to_standard_error(globals.verbose),
     }
     let ended = match command {
@@ -84,6 +87,8 @@ pub fn run() -> ExitCode {
         Command::Review(args) => review::run(args, &globals),
         Command::Queue(args) => queue::run(args, &globals),
         Command::Report(args) => report::run(args, &globals),
+        Command::Serve(args) => serve::run(args, &globals),
+        Command::Access(args) => access::run(args, &globals),
         Command::Rig(args) => rig::run(args, &globals),
         Command::Calibrate(args) => calibrate::run(args, &globals),
         Command::Devices(args) => devices::run(args, &globals),

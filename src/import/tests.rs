@@ -93,6 +93,7 @@ fn decide(index: &SharedIndex, case: i64, ruling: Ruling) -> Effect {
             ruling,
             reason,
             overrule: false,
+            seen: None,
         },
     )
     .unwrap()

@@ -8,5 +8,6 @@ mod photos;
 mod program;
 mod recognition;
 mod records;
+mod serve;
 mod support;
 mod terminal;

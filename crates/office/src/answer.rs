@@ -7,6 +7,7 @@ use store::{
     Access, CaseNumber, Enrollment, Gallery, Liveness, PersonId, PersonRecord, Transaction, Waiver,
 };
 
+use crate::queue::BY_TOKEN;
 use crate::rules::standing::{self, cases_on, may_print};
 use crate::{Outcome, Result, transact};
 
@@ -76,12 +77,25 @@ pub struct Announcement {
     pub detail: String,
 }
 
-/// Up to `limit` of those after `cursor`, in order. They are entries of the audit trail.
-pub fn announcements(gallery: &mut Gallery, cursor: i64, limit: u32) -> Result<Vec<Announcement>> {
+pub struct Feed {
+    pub outcomes: Vec<Announcement>,
+    /// Where to go on from.
+    pub cursor: i64,
+}
+
+/// Up to `limit` of those after `cursor`, in order. They are entries of the audit trail. A token
+/// hears only of those whom it has sent.
+pub fn announcements(gallery: &mut Gallery, cursor: i64, limit: u32) -> Result<Feed> {
     let actions = [Action::Enroll, Action::Replace, Action::Outcome];
-    let entries = transact::run(gallery, Access::Read, |t| {
-        Ok(audit::after(t, cursor, &actions, limit)?)
+    let (entries, end) = transact::run(gallery, Access::Read, |t| {
+        let entries = match transact::token(t) {
+            Some(name) => audit::after_queuing(t, cursor, &actions, (name, BY_TOKEN), limit)?,
+            None => audit::after(t, cursor, &actions, limit)?,
+        };
+        Ok((entries, t.last_entry()))
     })?;
+    let last = entries.last().filter(|_| entries.len() == limit as usize);
+    let cursor = last.map_or(end, |entry| entry.number);
     let read = |entry: Entry| {
         let outcome = match () {
             () if entry.is(Action::Enroll) => Outcome::Enrolled,
@@ -104,7 +118,8 @@ pub fn announcements(gallery: &mut Gallery, cursor: i64, limit: u32) -> Result<V
             detail,
         })
     };
-    Ok(entries.into_iter().filter_map(read).collect())
+    let outcomes = entries.into_iter().filter_map(read).collect();
+    Ok(Feed { outcomes, cursor })
 }
 
 /// The outcome of a capture of this record, to compare after a change.

@@ -1,10 +1,12 @@
 //! Opening cases, and reading them.
 
-use store::audit::{self, Action};
+use sha2::{Digest, Sha256};
+use store::audit::{self, Action, Entry};
 use store::tables::scan::Cursor;
 use store::tables::{cases, persons};
 use store::{
-    Access, Attestation, Case, CaseNumber, CaseState, Gallery, PersonId, PersonRecord, Transaction,
+    Access, Attestation, Case, CaseNumber, CaseState, Gallery, PersonId, PersonRecord, Reason,
+    Transaction,
 };
 use vision::portrait::Portrait;
 
@@ -24,6 +26,8 @@ pub struct CaseFile {
     pub decision: Option<Attestation>,
     /// The ruling by which the capture on file was itself refused or withdrawn.
     pub earlier: Option<(Case, Option<Attestation>)>,
+    /// Oldest first. Each has its words as its `reason`.
+    pub notes: Vec<Entry>,
 }
 
 /// One of a case's two faces. What is erased or damaged is `None`.
@@ -52,7 +56,10 @@ pub fn file(gallery: &mut Gallery, number: CaseNumber) -> Result<CaseFile> {
         let earlier = on_file.and_then(|(other, capture)| {
             ruling_against(other, capture).map(|ruled| (ruled.clone(), other.decision(ruled)))
         });
+        let mut notes = audit::about(t, &case.id)?;
+        notes.retain(|entry| entry.is(Action::Note) && entry.detail == format!("case {number}"));
         Ok(CaseFile {
+            notes,
             applicant: side(t, &record, &case.record)?,
             on_file: on_file
                 .map(|(other, capture)| side(t, other, capture))
@@ -62,6 +69,41 @@ pub fn file(gallery: &mut Gallery, number: CaseNumber) -> Result<CaseFile> {
             earlier,
             case,
         })
+    })
+}
+
+/// The same as [`of`], from the signed records, each with who decided it.
+pub fn with_decisions(
+    gallery: &mut Gallery,
+    id: &PersonId,
+) -> Result<Vec<(Case, Option<Attestation>)>> {
+    transact::read(gallery, |t| {
+        let mut all = Vec::new();
+        for listed in cases::of(t, id)? {
+            let signed = unless_damaged(load(t, listed.number))?;
+            all.extend(signed.map(|(record, case)| (case.clone(), record.decision(&case))));
+        }
+        Ok(all)
+    })
+}
+
+/// Changes with each ruling, and when a new capture takes the case over.
+pub fn version(case: &Case) -> String {
+    let hash = Sha256::new()
+        .chain_update(case.state.to_string())
+        .chain_update(&case.record);
+    let hash = hash
+        .chain_update(&case.fingerprint)
+        .chain_update(&case.decision);
+    hex::encode(&hash.finalize()[..8])
+}
+
+/// A note is never changed, so no one can overwrite another's. It is erased with the applicant.
+pub fn add_note(gallery: &mut Gallery, number: CaseNumber, words: &Reason) -> Result<()> {
+    transact::run(gallery, Access::Write, |t| {
+        let ((mut record, _), detail) = (load(t, number)?, format!("case {number}"));
+        persons::note(t, &mut record, Action::Note, &detail, Some(words.as_str()))?;
+        Ok(())
     })
 }
 

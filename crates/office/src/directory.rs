@@ -99,9 +99,9 @@ impl Directory {
         offset: usize,
         limit: usize,
     ) -> Result<Page> {
-        // Once it is loaded it always catches up, so that no erased name stays in memory.
-        if !query.is_empty() || self.cursor != Cursor::default() {
-            self.catch_up(gallery)?;
+        match query.is_empty() {
+            true => self.stay_current(gallery)?,
+            false => self.catch_up(gallery)?,
         }
         let (ids, total) = match query.is_empty() {
             true => transact::read(gallery, |t| {
@@ -115,6 +115,14 @@ impl Directory {
             damaged,
             total,
         })
+    }
+
+    /// Catches up if it is loaded, so that no erased name stays in memory.
+    pub fn stay_current(&mut self, gallery: &mut Gallery) -> Result<()> {
+        match self.cursor == Cursor::default() {
+            true => Ok(()),
+            false => self.catch_up(gallery),
+        }
     }
 
     fn catch_up(&mut self, gallery: &mut Gallery) -> Result<()> {

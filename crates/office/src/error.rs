@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use store::{CaseNumber, PersonId};
+use store::{CaseNumber, LoginName, PersonId, Role};
 use strum::IntoStaticStr;
 use vision::portrait::{Check, FileError};
 
 use crate::Outcome;
+use crate::logins::PASSWORD_LENGTHS;
 use crate::rules::retention::Spared;
 
 #[derive(Debug, thiserror::Error)]
@@ -41,11 +42,20 @@ pub enum NotFound {
     NoCase(CaseNumber),
     #[error("{0} is not in the queue; `ninelight queue add` sends an applicant")]
     NotQueued(PersonId),
+
+    #[error("no person or token is called {0}; `ninelight access list` shows them")]
+    NoLogin(LoginName),
 }
 
 /// This account may not, though another might.
 #[derive(Debug, thiserror::Error, IntoStaticStr)]
 pub enum Denied {
+    #[error("{0} has been removed; a supervisor adds people and tokens with `ninelight access`")]
+    Removed(LoginName),
+
+    #[error("the role of {0} does not allow that; ask a supervisor")]
+    NotInRole(Role),
+
     #[error(
         "only a supervisor may do that ({}), and this account is {account}; a supervisor names \
          another with `ninelight gallery supervisors --add`", supervisors.join(", ")
@@ -67,6 +77,23 @@ pub enum Denied {
 /// The record's state forbids it.
 #[derive(Debug, thiserror::Error, IntoStaticStr)]
 pub enum Conflict {
+    #[error(
+        "a person or token is called {0} already; choose another name, or `ninelight access remove` it"
+    )]
+    LoginExists(LoginName),
+
+    #[error("case {0} has changed since it was shown; look at it again before you rule")]
+    CaseChanged(CaseNumber),
+
+    #[error("{0} is in the queue on someone else's ticket; wait until that visit ends")]
+    OthersTicket(PersonId),
+
+    #[error("the visit of {0} has not ended; wait for its outcome")]
+    VisitPending(PersonId),
+
+    #[error("the visit of {0} has ended, and cannot be cancelled; read its outcome")]
+    VisitEnded(PersonId),
+
     #[error("that is the only standing enrollment of {0}; to remove it, erase the person")]
     OnlyEnrollment(PersonId),
     #[error("case {0} is already closed; `ninelight review show {0}` says how")]
@@ -103,6 +130,12 @@ pub enum Conflict {
 
 #[derive(Debug, thiserror::Error, IntoStaticStr)]
 pub enum SetupError {
+    #[error(
+        "a password takes {} to {} characters; a few unrelated words make a good one",
+        PASSWORD_LENGTHS.start(), PASSWORD_LENGTHS.end()
+    )]
+    PasswordLength,
+
     #[error(
         "{0} is a practice gallery, which takes no one from a real camera; move it aside or name \
          another with --gallery, and run `ninelight gallery create`"

@@ -18,6 +18,7 @@ pub mod error;
 pub mod export;
 mod face_index;
 pub mod impostors;
+pub mod logins;
 pub mod looks;
 pub mod model;
 pub mod people;
@@ -38,7 +39,7 @@ pub mod templates;
 mod transact;
 mod visit;
 
-pub use answer::{Announcement, Answer, announcements};
+pub use answer::{Announcement, Answer, Feed, announcements};
 pub use clock::confirm_clock;
 pub use error::Error;
 pub use face_index::{DUPLICATE_STRICTNESS, FaceIndex, Rebuilding};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 use store::audit::{self, Action};
-use store::tables::activity::{self, BoothRow, VisitRow};
+use store::tables::activity::{self, BoothRow, BoothState, VisitRow};
 use store::tables::cases;
 use store::{Access, Gallery, Span, Transaction};
 
@@ -44,24 +44,39 @@ pub struct BoothReport {
     pub open_cases: usize,
     /// Of the visits that ended in an enrollment.
     pub median_seconds: Option<f64>,
-    /// These two are the latest, whatever the span.
+    /// These four are the latest, whatever the span.
+    pub state: BoothState,
+    pub last_fault: Option<Fault>,
     pub last_seen: Option<Timestamp>,
     pub calibrated: Option<Timestamp>,
+}
+
+/// What a running booth says of itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Health {
+    pub state: BoothState,
+    pub calibrated: Option<Timestamp>,
+    pub last_fault: Option<Fault>,
+}
+
+impl Health {
+    /// A booth that misses three is taken to be offline.
+    pub const CHECK_IN_EVERY: Duration = Duration::from_secs(60);
+}
+
+/// Of the dome or the camera.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fault {
+    pub time: Timestamp,
+    pub message: String,
 }
 
 /// Does nothing if the gallery is yet to start, or takes no writes.
 pub fn record_visit(gallery: &mut Gallery, visit: &VisitTally) -> Result<()> {
     Ok(gallery.write_if_able(|t| {
         let (time, booth) = (t.now()?, t.address.booth_label());
-        let calibrated = activity::booth(t, &booth)?.and_then(|row| row.calibrated);
-        activity::put_booth(
-            t,
-            &BoothRow {
-                name: booth.clone(),
-                seen: time,
-                calibrated,
-            },
-        )?;
+        let last = booth_row(t)?;
+        activity::put_booth(t, &last)?;
         let row = VisitRow {
             number: 0,
             time,
@@ -77,19 +92,31 @@ pub fn record_visit(gallery: &mut Gallery, visit: &VisitTally) -> Result<()> {
     })?)
 }
 
-/// Says that this booth is running, and when it was calibrated. Also finishes pending wipes.
-pub fn check_in(gallery: &mut Gallery, calibrated: Option<Timestamp>) -> Result<()> {
+/// This booth's row, seen now.
+fn booth_row(t: &mut Transaction) -> store::Result<BoothRow> {
+    let (name, seen) = (t.address.booth_label(), t.now()?);
+    Ok(match activity::booth(t, &name)? {
+        Some(last) => BoothRow { seen, ..last },
+        None => BoothRow {
+            name,
+            seen,
+            calibrated: None,
+            state: BoothState::Offline,
+            fault: None,
+            faulted: None,
+        },
+    })
+}
+
+/// Says how this booth is. Also finishes pending wipes.
+pub fn check_in(gallery: &mut Gallery, health: &Health) -> Result<()> {
     let is_writable = gallery.write_if_able(|t| {
-        let (name, seen) = (t.address.booth_label(), t.now()?);
-        activity::put_booth(
-            t,
-            &BoothRow {
-                name,
-                seen,
-                calibrated,
-            },
-        )
-        .map(|()| true)
+        let mut row = booth_row(t)?;
+        (row.state, row.calibrated) = (health.state, health.calibrated);
+        if let Some(Fault { time, message }) = &health.last_fault {
+            (row.faulted, row.fault) = (Some(*time), Some(message.clone()));
+        }
+        activity::put_booth(t, &row).map(|()| true)
     })?;
     if is_writable && let Err(error) = gallery.wipe() {
         tracing::warn!(%error, "a wipe is still pending");
@@ -109,14 +136,16 @@ pub fn by_booth(gallery: &mut Gallery, span: Span) -> Result<Vec<BoothReport>> {
         {
             booths.named(case.booth).open_cases += 1;
         }
-        for BoothRow {
-            name,
-            seen,
-            calibrated,
-        } in activity::booths(t)?
-        {
-            let booth = booths.named(name);
-            (booth.last_seen, booth.calibrated) = (booth.last_seen.max(Some(seen)), calibrated);
+        let now = t.clock()?;
+        for row in activity::booths(t)? {
+            let booth = booths.named(row.name);
+            (booth.last_seen, booth.calibrated) =
+                (booth.last_seen.max(Some(row.seen)), row.calibrated);
+            booth.last_fault =
+                (row.faulted.zip(row.fault)).map(|(time, message)| Fault { time, message });
+            if now.duration_since(row.seen).unsigned_abs() < 3 * Health::CHECK_IN_EVERY {
+                booth.state = row.state;
+            }
         }
         Ok(booths.0.into_values().collect())
     })

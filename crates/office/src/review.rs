@@ -7,7 +7,8 @@ use store::{
 };
 
 use crate::answer::{announce_card, announce_change, outcome_of};
-use crate::rules::access::{Involved, must_be_impartial};
+use crate::error::Conflict;
+use crate::rules::access::{Involved, must_be_impartial, roles_to_decide};
 use crate::rules::admission::Likenesses;
 use crate::rules::ruling::{self, Effect, Ruling};
 use crate::rules::standing::{cases_on, dependents, holds_up, may_print};
@@ -21,6 +22,8 @@ pub struct Decision {
     pub reason: Reason,
     /// Whether it is meant to take the place of an earlier ruling.
     pub overrule: bool,
+    /// The case's [version](cases::version) when it was shown, if that is known.
+    pub seen: Option<String>,
 }
 
 /// Fails as [`decide`] would, and needs no matcher. Gives the case as it is.
@@ -51,8 +54,11 @@ pub fn decide_with(
 }
 
 fn checked(t: &mut Transaction, decision: &Decision) -> Result<(PersonRecord, Case)> {
-    transact::must_supervise(t)?;
+    transact::must_supervise_or_be(t, roles_to_decide(&Involved::default()))?;
     let (record, case) = cases::load(t, decision.case)?;
+    if (decision.seen.as_ref()).is_some_and(|seen| *seen != cases::version(&case)) {
+        return Err(Conflict::CaseChanged(case.number).into());
+    }
     let other = persons::load(t, &case.other)?;
     ruling::check(&case, &other, decision.ruling, decision.overrule)?;
 
@@ -66,8 +72,18 @@ fn checked(t: &mut Transaction, decision: &Decision) -> Result<(PersonRecord, Ca
         overriders: overrides.map(|entry| entry.account).collect(),
         rulers: rulings.map(|by| by.account).collect(),
     };
-    let supervisors = supervisors(t)?;
-    must_be_impartial(&t.address.account, &supervisors, case.number, &involved)?;
+    let roles = roles_to_decide(&involved);
+    transact::must_supervise_or_be(t, roles)?;
+    let mut deciders = supervisors(t)?;
+    let logins = t
+        .settings()
+        .logins
+        .iter()
+        .filter(|login| roles.contains(&login.role));
+    deciders.extend(logins.map(|login| login.name.to_string()));
+    deciders.sort();
+    deciders.dedup();
+    must_be_impartial(&t.address.account, &deciders, case.number, &involved)?;
     Ok((record, case))
 }
 

@@ -1,6 +1,6 @@
 //! The store's transactions, with the office's errors.
 
-use store::{Access, Gallery, Transaction};
+use store::{Access, Gallery, Role, Transaction};
 
 use crate::Result;
 use crate::rules::access;
@@ -10,7 +10,7 @@ pub fn read<T: Default>(
     gallery: &mut Gallery,
     work: impl FnOnce(&mut Transaction) -> Result<T>,
 ) -> Result<T> {
-    gallery.read(work)
+    gallery.read(|t| must_be_current(t).and_then(|()| work(t)))
 }
 
 /// Fails if there is no gallery.
@@ -19,7 +19,7 @@ pub fn run<T>(
     access: Access,
     work: impl FnOnce(&mut Transaction) -> Result<T>,
 ) -> Result<T> {
-    gallery.require(access, work)
+    gallery.require(access, |t| must_be_current(t).and_then(|()| work(t)))
 }
 
 /// The same, for a supervisor alone.
@@ -33,7 +33,20 @@ pub fn supervised<T>(
     })
 }
 
+fn must_be_current(t: &Transaction) -> Result<()> {
+    let mut login = t.address.login.iter();
+    Ok(login.try_for_each(|login| access::must_be_current(login, &t.settings().logins))?)
+}
+
 pub fn must_supervise(t: &mut Transaction) -> Result<()> {
+    must_supervise_or_be(t, &[Role::Supervisor])
+}
+
+/// A system account must be a supervisor's, and a login must have one of the `roles`.
+pub fn must_supervise_or_be(t: &mut Transaction, roles: &[Role]) -> Result<()> {
+    if let Some(login) = &t.address.login {
+        return Ok(access::must_have_role(login, roles)?);
+    }
     let supervisors = supervisors(t)?;
     Ok(access::must_supervise(&t.address.account, &supervisors)?)
 }
@@ -44,6 +57,14 @@ pub fn supervisors(t: &mut Transaction) -> Result<Vec<String>> {
         named if named.is_empty() => Ok(Vec::from_iter(store::audit::creator(t)?)),
         named => Ok(named),
     }
+}
+
+/// The name of the token at work, if one is.
+pub fn token<'a>(t: &Transaction<'a>) -> Option<&'a str> {
+    let login = t.address.login.as_ref();
+    login
+        .filter(|login| !login.role.is_person())
+        .map(|login| login.name.as_str())
 }
 
 /// For work that passes over a damaged record, and goes on with the others.

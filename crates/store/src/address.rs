@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use crate::account::{KnownGalleries, account};
 use crate::backend::{Place, Server};
 use crate::error::{Cause, DamageError, OpenError};
+use crate::record::Login;
 use crate::{Error, Result};
 
 /// Ends the name of a booth that runs on the simulator.
@@ -24,6 +25,8 @@ pub struct Address {
     pub booth: String,
     /// Who is at work: the system account, unless set.
     pub account: String,
+    /// Whom the server is working for. Its rights then count, and no system account's.
+    pub login: Option<Login>,
     /// Whether the simulator is in use. It starts practice galleries, and changes no other.
     pub simulated: bool,
     /// A backup is never changed, not even to migrate it.
@@ -73,6 +76,7 @@ impl Address {
             key_file,
             booth: gethostname::gethostname().to_string_lossy().into(),
             account: account().into(),
+            login: None,
             simulated: false,
             is_backup: false,
             known: None,

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use crate::account::account;
 use crate::address::Address;
 use crate::backend::{Condition, Connection, Place, Sqlite};
 use crate::error::{DatabaseError, FileError, OpenError};
 use crate::header::{FORMAT, Header};
+use crate::record::Login;
 use crate::transaction::Transaction;
 use crate::{Error, Result, schema};
 
@@ -69,6 +71,16 @@ impl Gallery {
     /// Names who is at work from now on, for the audit trail and the office's rules.
     pub fn act_as(&mut self, account: &str) {
         self.address.account = account.into();
+    }
+
+    /// The same for someone who has signed in, or with `None` for the system account again.
+    pub fn sign_in(&mut self, login: Option<Login>) {
+        self.act_as(
+            login
+                .as_ref()
+                .map_or(account(), |login| login.name.as_str()),
+        );
+        self.address.login = login;
     }
 
     /// Starts an empty gallery: a practice one if the address is simulated.

@@ -1,5 +1,6 @@
 //! One module a command.
 
+pub mod access;
 pub mod bench;
 pub mod bench_records;
 pub mod booth;
@@ -25,5 +26,6 @@ pub mod replay;
 pub mod report;
 pub mod review;
 pub mod rig;
+pub mod serve;
 pub mod tables;
 pub mod verify;

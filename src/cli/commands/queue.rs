@@ -123,7 +123,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
         }
         Action::Outcomes { mut after } => {
             while let page @ [.., last] =
-                &office::announcements(&mut gallery, after, OUTCOMES_A_READ)?[..]
+                &office::announcements(&mut gallery, after, OUTCOMES_A_READ)?.outcomes[..]
             {
                 for one @ Announcement {
                     cursor,

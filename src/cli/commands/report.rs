@@ -83,6 +83,16 @@ fn describe(report: &BoothReport) -> String {
                     .map(|seconds| format!("{seconds:.0} s")),
             ),
         ),
+        ("state", report.state.to_string()),
+        (
+            "last fault",
+            or_dash(
+                report
+                    .last_fault
+                    .as_ref()
+                    .map(|fault| format!("{}  {}", local_time(fault.time), fault.message)),
+            ),
+        ),
         ("last seen", when(report.last_seen)),
         ("calibrated", when(report.calibrated)),
     ];

@@ -96,6 +96,7 @@ struct Sides<'a> {
     on_file: &'a Option<HistoryEntry>,
     /// The ruling on the capture on file.
     earlier: Option<Box<Shown<'a>>>,
+    notes: &'a [store::audit::Entry],
 }
 
 fn png(typed: &str) -> Result<PathBuf, &'static str> {
@@ -134,6 +135,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
                 ruling,
                 reason,
                 overrule,
+                seen: None,
             };
             // A case that cannot be decided is refused before any model is loaded.
             let before = review::check(&mut gallery, &decision)?;
@@ -225,6 +227,7 @@ fn show(
         on_file,
         decision,
         earlier,
+        notes,
     } = &file;
     let side = |side: &Side| {
         side.enrollment
@@ -248,12 +251,17 @@ fn show(
             state(case, by)
         )
     });
+    let noted = notes.iter().map(|note| {
+        let words = note.reason.as_deref().unwrap_or_default();
+        format!("\nNote by {}: {words}", note.account)
+    });
     let text = format!(
-        "{}\nThe applicant:\n   {}\nOn file:\n   {}{}\nState: {}",
+        "{}\nThe applicant:\n   {}\nOn file:\n   {}{}{}\nState: {}",
         describe(case),
         side(applicant),
         side(on_file),
         ruled.unwrap_or_default(),
+        noted.collect::<String>(),
         state(case, decision),
     );
     let earlier = earlier.as_ref().map(|(case, decision)| {
@@ -267,6 +275,7 @@ fn show(
         applicant: &applicant.enrollment,
         on_file: &on_file.enrollment,
         earlier,
+        notes,
     });
     globals.report(
         &Shown {

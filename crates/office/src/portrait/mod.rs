@@ -8,11 +8,12 @@ use std::path::Path;
 use store::atomic_file::AtomicFile;
 use store::audit::{self, Action};
 use store::tables::{parts, persons};
-use store::{Access, Details, Gallery, PersonId, PersonRecord, Reason, Transaction, Waiver};
+use store::{Access, Details, Gallery, PersonId, PersonRecord, Reason, Role, Transaction, Waiver};
 use vision::face::Finder;
 use vision::portrait::{Check, FileOptions, Format, PortraitFile};
 
 use crate::error::{Conflict, NotFound, SetupError};
+use crate::queue::sent;
 use crate::rules::standing::{card_capture, may_print, outcome};
 use crate::{Result, pictures, transact};
 
@@ -55,7 +56,8 @@ pub fn options_for(path: &Path) -> Result<FileOptions> {
     Ok(FileOptions::new(format))
 }
 
-/// Gives a supervisor the portrait of someone whose card may be printed, and logs that.
+/// Gives the portrait of someone whose card may be printed, and logs that. A supervisor gets anyone's,
+/// and a token the one that its own ticket ended in.
 pub fn release(gallery: &mut Gallery, order: Order, finder: &Finder) -> Result<Exported> {
     let file = encode(gallery, order, finder)?;
     log(gallery, order, file)
@@ -78,7 +80,7 @@ pub fn export(
 
 /// Gives the enrollment's number too. The gallery is not held while the picture is judged.
 fn encode(gallery: &mut Gallery, order: Order, finder: &Finder) -> Result<(u32, PortraitFile)> {
-    let (number, stored) = transact::supervised(gallery, Access::Read, |t| {
+    let (number, stored) = transact::run(gallery, Access::Read, |t| {
         let (record, number, capture) = printable(t, order.id, order.enrollment)?;
         Ok((number, pictures::portrait(t, &record, &capture)?))
     })?;
@@ -92,7 +94,7 @@ fn log(
     order: Order,
     (number, file): (u32, PortraitFile),
 ) -> Result<Exported> {
-    let unmet = transact::supervised(gallery, Access::Write, |t| {
+    let unmet = transact::run(gallery, Access::Write, |t| {
         // A ruling may have come meanwhile.
         let (mut record, _, capture) = printable(t, order.id, Some(number))?;
         let details = parts::details(t, &record, &capture)?;
@@ -120,6 +122,14 @@ fn printable(
     id: &PersonId,
     enrollment: Option<u32>,
 ) -> Result<(PersonRecord, u32, String)> {
+    transact::must_supervise_or_be(t, &[Role::Licensing])?;
+    let enrollment = match transact::token(t) {
+        Some(_) => match sent::enrollment(t, id)? {
+            sent if enrollment.is_none_or(|asked| asked == sent) => Some(sent),
+            _ => return Err(Conflict::VisitPending(id.clone()).into()),
+        },
+        None => enrollment,
+    };
     let record = persons::load(t, id)?;
     let one = enrollment.map_or(card_capture(&record), |number| record.numbered(number));
     let one = one

@@ -1,6 +1,6 @@
 //! Who may do what.
 
-use store::CaseNumber;
+use store::{CaseNumber, Login, Role};
 
 use crate::error::Denied;
 
@@ -15,6 +15,29 @@ pub fn must_supervise(account: &str, supervisors: &[String]) -> Result<(), Denie
     })
 }
 
+/// A login counts only for as long as it is among the gallery's, unchanged.
+pub fn must_be_current(login: &Login, logins: &[Login]) -> Result<(), Denied> {
+    match logins.contains(login) {
+        true => Ok(()),
+        false => Err(Denied::Removed(login.name.clone())),
+    }
+}
+
+pub fn must_have_role(login: &Login, roles: &[Role]) -> Result<(), Denied> {
+    match roles.contains(&login.role) {
+        true => Ok(()),
+        false => Err(Denied::NotInRole(login.role)),
+    }
+}
+
+/// An examiner decides a case, but only a supervisor undoes a ruling.
+pub fn roles_to_decide(involved: &Involved) -> &'static [Role] {
+    match involved.rulers.is_empty() {
+        true => &[Role::Examiner, Role::Supervisor],
+        false => &[Role::Supervisor],
+    }
+}
+
 /// Who has had a hand in a case.
 #[derive(Default)]
 pub struct Involved {
@@ -26,13 +49,17 @@ pub struct Involved {
 /// No one judges their own act, unless the office has no one else.
 pub fn must_be_impartial(
     account: &str,
-    supervisors: &[String],
+    deciders: &[String],
     case: CaseNumber,
     involved: &Involved,
 ) -> Result<(), Denied> {
-    let is_in = |names: &[String]| names.iter().any(|name| name == account);
+    let is_in = |names: &[String]| {
+        names
+            .iter()
+            .any(|name| name.to_lowercase() == account.to_lowercase())
+    };
     let account = account.into();
-    match supervisors.len() > 1 {
+    match deciders.len() > 1 {
         true if is_in(&involved.overriders) => Err(Denied::Overrode { account, case }),
         true if is_in(&involved.rulers) => Err(Denied::Ruled { account, case }),
         _ => Ok(()),

@@ -187,7 +187,14 @@ fn the_report_counts_by_booth_and_by_span(site: Site) {
         .iter()
         .for_each(|who| enroll(&mut one, &record(who)));
     hold(&mut two, "c", "a");
-    report::check_in(&mut two, Some(Timestamp::UNIX_EPOCH)).unwrap();
+    report::check_in(
+        &mut two,
+        &report::Health {
+            calibrated: Some(Timestamp::UNIX_EPOCH),
+            ..Default::default()
+        },
+    )
+    .unwrap();
     for (seconds, enrolled) in [(10, true), (20, true), (90, true), (500, false)] {
         let visit = VisitTally {
             repeats: 1,

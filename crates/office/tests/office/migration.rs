@@ -241,7 +241,7 @@ fn the_simulator_reads_a_real_gallery_through_a_copy_and_changes_nothing() {
         0
     );
     assert!(!verified(&mut gallery, "G1").unwrap());
-    report::check_in(&mut gallery, None).unwrap();
+    report::check_in(&mut gallery, &Default::default()).unwrap();
     assert_fails!(save_unsearched(&mut gallery, &[record("a")]), Simulated);
     assert_fails!(erase(&mut gallery, &id("G1")), Simulated);
     let backup = back_up(&mut gallery, site.file("backup"));

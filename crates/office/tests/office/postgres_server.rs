@@ -209,7 +209,7 @@ fn a_wipe_that_cannot_be_made_is_said_to_be_pending_and_finished_later() {
         match who {
             "a" => erase(&mut gallery, &id(who)).unwrap(),
             "b" => purge::purge(&mut gallery, 36500).unwrap().wipe.unwrap(),
-            _ => report::check_in(&mut gallery, None).unwrap(),
+            _ => report::check_in(&mut gallery, &Default::default()).unwrap(),
         }
         assert!(!holds(&stored_bytes(&gallery), &key));
         assert_eq!(cautions::all(&mut gallery).unwrap(), []);

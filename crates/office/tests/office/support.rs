@@ -233,6 +233,7 @@ pub fn decision(case: CaseNumber, ruling: Ruling) -> review::Decision {
         ruling,
         reason: reason(),
         overrule: false,
+        seen: None,
     }
 }
 

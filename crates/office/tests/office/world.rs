@@ -144,6 +144,7 @@ impl World {
     pub fn announced(&mut self, who: &str) -> Option<Outcome> {
         let mut feed = office::announcements(&mut self.gallery, 0, u32::MAX)
             .unwrap()
+            .outcomes
             .into_iter();
         Some(feed.rfind(|one| one.id == id(who))?.outcome)
     }

@@ -58,7 +58,7 @@ const WRITES: [(&str, Write); 25] = [
     ("call", |g| queue::call_next(g).map(drop)),
     ("dequeue", |g| queue::remove(g, &id("queued"))),
     ("visit", |g| report::record_visit(g, &VisitTally::default())),
-    ("check in", |g| report::check_in(g, None)),
+    ("check in", |g| report::check_in(g, &Default::default())),
     ("supervisors", |g| {
         settings::change_supervisors(g, &["nobody".into()], &[])
     }),

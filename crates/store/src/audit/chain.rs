@@ -12,7 +12,7 @@ use crate::{Result, Transaction};
 pub const REASON: &str = "reason";
 /// [`Action::revises`], in SQL.
 pub const REVISING: &str =
-    "action NOT IN ('override', 'verify', 'export', 'search', 'view', 'outcome')";
+    "action NOT IN ('override', 'verify', 'export', 'search', 'view', 'outcome', 'note')";
 
 /// Stored by name, so the names are part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
@@ -33,6 +33,8 @@ pub enum Action {
     Repair,
     Case,
     Decide,
+    /// An examiner's remark on a case.
+    Note,
     Queue,
     Attach,
     Verify,
@@ -52,7 +54,10 @@ impl Action {
     /// Whether the entry becomes the revision of the person whom it names.
     pub fn revises(self) -> bool {
         use Action::*;
-        !matches!(self, Override | Verify | Export | Search | View | Outcome)
+        !matches!(
+            self,
+            Override | Verify | Export | Search | View | Outcome | Note
+        )
     }
 }
 

@@ -118,6 +118,26 @@ pub fn after(
         .collect()
 }
 
+/// The same, about those whom this `account` had queued by then, with a detail that has this `ending`.
+pub fn after_queuing(
+    t: &mut Transaction,
+    number: i64,
+    actions: &[Action],
+    (account, ending): (&str, &str),
+    limit: u32,
+) -> Result<Vec<Entry>> {
+    let sql = format!(
+        "SELECT * FROM audit WHERE number > $1 AND {} AND EXISTS (
+             SELECT 1 FROM audit AS sent WHERE sent.person = audit.person AND sent.action = 'queue'
+             AND sent.number + 0 < audit.number AND sent.account = $2 AND sent.detail LIKE $3)
+         ORDER BY number LIMIT $4",
+        one_of(actions)
+    );
+    let parameters = values![number, account.to_owned(), format!("%{ending}"), limit];
+    let entries = t.select_readable(&sql, parameters)?.into_iter();
+    entries.map(|entry| opened(t, entry)).collect()
+}
+
 /// Counts the entries of these kinds, grouped by the first `length` characters of their detail.
 pub fn counts(
     t: &mut Transaction,

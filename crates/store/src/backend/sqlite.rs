@@ -97,11 +97,7 @@ impl Sqlite {
 
     fn rows(&self, sql: &str, parameters: Vec<Value>) -> rusqlite::Result<Vec<Row>> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let names: Arc<[String]> = statement
-            .column_names()
-            .into_iter()
-            .map(Into::into)
-            .collect();
+        let names: Arc<[String]> = statement.column_names().map(Into::into).collect();
         let rows = statement.query_map(params_from_iter(parameters), |row| {
             let values = (0..names.len()).map(|column| match row.get_ref_unwrap(column) {
                 ValueRef::Integer(integer) => Value::Integer(integer),

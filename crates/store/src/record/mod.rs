@@ -3,6 +3,7 @@
 mod case;
 mod consent;
 mod details;
+mod login;
 mod person;
 mod settings;
 mod text;
@@ -10,8 +11,9 @@ mod text;
 pub use case::{Case, CaseKind, CaseNumber, CaseState};
 pub use consent::{Consent, Lighting, Wording};
 pub use details::{Attestation, CaptureKind, Details, Liveness, Waiver};
+pub use login::{Login, Role};
 pub(crate) use person::key_label;
 pub use person::{Enrollment, PersonRecord, Standing, Terms};
 pub(crate) use settings::StoredSettings;
 pub use settings::{Damage, FaceModel, Impostors, Settings};
-pub use text::{ConsentWords, Language, Name, PersonId, Reason, TextError};
+pub use text::{ConsentWords, Language, LoginName, Name, PersonId, Reason, TextError};

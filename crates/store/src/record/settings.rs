@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::consent::Wording;
+use super::login::Login;
 use super::text::PersonId;
 use crate::key::Key;
 
@@ -13,6 +14,7 @@ use crate::key::Key;
 pub struct Settings {
     /// The first is the account that starts the gallery. Earlier formats could have none.
     pub supervisors: Vec<String>,
+    pub logins: Vec<Login>,
     pub wordings: Vec<Wording>,
     /// `None` until a supervisor changes it from the built-in one.
     pub model: Option<FaceModel>,

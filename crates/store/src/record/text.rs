@@ -66,6 +66,11 @@ text_type!(
     ConsentWords, "wording", 2000
 );
 
+text_type!(
+    /// What a person or a token is called in the audit trail.
+    LoginName, "name", 64
+);
+
 impl Column for PersonId {
     fn read(value: Value) -> Option<Self> {
         String::read(value).map(Self)

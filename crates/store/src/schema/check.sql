@@ -8,4 +8,4 @@ SELECT number, id, other, kind, state, score, opened, booth, record, other_recor
 SELECT number, time, account, booth, action, person, detail, reason, signature FROM audit LIMIT 0;
 SELECT id, number, added, name, booth, outcome, record, called_by, claim, lease FROM queue LIMIT 0;
 SELECT number, time, booth, refusals, retakes, repeats, milliseconds FROM visits LIMIT 0;
-SELECT name, seen, calibrated FROM booths LIMIT 0;
+SELECT name, seen, calibrated, state, fault, faulted FROM booths LIMIT 0;

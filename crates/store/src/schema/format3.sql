@@ -17,6 +17,11 @@ UPDATE queue SET record = coalesce((
 -- Whole attempts after the first. A retake is of one light.
 ALTER TABLE visits ADD repeats BIGINT NOT NULL DEFAULT 0;
 
+-- What a running booth last said of its devices.
+ALTER TABLE booths ADD state TEXT NOT NULL DEFAULT 'offline';
+ALTER TABLE booths ADD fault TEXT NOT NULL DEFAULT '';
+ALTER TABLE booths ADD faulted TEXT NOT NULL DEFAULT '';
+
 -- Files kept with a person, such as recordings.
 CREATE TABLE attachments (
     id     TEXT NOT NULL,

@@ -1,8 +1,10 @@
 //! What the report is made from: visits, which name no one, and when each booth was last seen.
 
 use jiff::Timestamp;
+use serde::Serialize;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::backend::{table_row, values};
+use crate::backend::{named_column, table_row, values};
 use crate::{Result, Span, Transaction};
 
 table_row! {
@@ -25,8 +27,36 @@ table_row! {
         pub name: String,
         pub seen: Timestamp,
         pub calibrated: Option<Timestamp>,
+        pub state: BoothState,
+        /// The last one, even if it has passed, and its time.
+        pub fault: Option<String>,
+        pub faulted: Option<Timestamp>,
     }
 }
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum BoothState {
+    #[default]
+    Offline,
+    Ready,
+    /// Its dome or its camera cannot be used.
+    Fault,
+}
+
+named_column!(BoothState);
 
 pub fn add_visit(t: &mut Transaction, visit: VisitRow) -> Result<()> {
     let number = last_visit(t)? + 1;

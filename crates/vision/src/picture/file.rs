@@ -62,9 +62,17 @@ pub enum PictureError {
 /// Reads a picture, known by its content: turned as its EXIF says, with square pixels, in sRGB,
 /// and on white where it is transparent. A standard face record gives the picture that it holds.
 pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
-    let bytes = read_limited(path)?;
+    from_bytes(&read_limited(path)?, path, MAX_MEGAPIXELS)
+}
+
+/// The same for a file's content, of at most so many `megapixels`. Errors call it `path`.
+pub fn from_bytes(
+    bytes: &[u8],
+    path: &Path,
+    megapixels: u64,
+) -> Result<DynamicImage, PictureError> {
     let path = path.to_owned();
-    let bytes = match record::picture_in(&bytes).unwrap_or(Ok(&bytes)) {
+    let bytes = match record::picture_in(bytes).unwrap_or(Ok(bytes)) {
         Ok(picture) => picture,
         Err(cause) => return Err(PictureError::Record { path, cause }),
     };
@@ -76,9 +84,11 @@ pub fn open(path: &Path) -> Result<DynamicImage, PictureError> {
             return Err(PictureError::SeveralPages { path });
         }
         Format::Unread(format) => return Err(PictureError::UnreadFormat { path, format }),
-        Format::Jpeg2000 => decode_jpeg_2000(bytes),
-        Format::Image(ImageFormat::Tiff) => decode(&pages::page_first(bytes), ImageFormat::Tiff),
-        Format::Image(format) => decode(bytes, format),
+        Format::Jpeg2000 => decode_jpeg_2000(bytes, megapixels),
+        Format::Image(ImageFormat::Tiff) => {
+            decode(&pages::page_first(bytes), ImageFormat::Tiff, megapixels)
+        }
+        Format::Image(format) => decode(bytes, format, megapixels),
     };
     decoded.map_err(|error| match error {
         _ if signed.is_none() => PictureError::NotAPicture { path },
@@ -120,7 +130,7 @@ fn read_limited(path: &Path) -> Result<Vec<u8>, PictureError> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
+fn decode(bytes: &[u8], format: ImageFormat, megapixels: u64) -> ImageResult<DynamicImage> {
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
     let needs_own_tiff = match &decoder {
         Ok(decoder) => matches!(
@@ -129,7 +139,7 @@ fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
         ),
         Err(error) => matches!(error, ImageError::Unsupported(_)),
     };
-    let file = (bytes, Format::Image(format));
+    let file = (bytes, Format::Image(format), megapixels);
     match format {
         ImageFormat::Tiff if needs_own_tiff => {
             read(file, tiff::Decoder::new(bytes)?, DynamicImage::from_decoder)
@@ -139,7 +149,7 @@ fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
     }
 }
 
-fn decode_jpeg_2000(bytes: &[u8]) -> ImageResult<DynamicImage> {
+fn decode_jpeg_2000(bytes: &[u8], megapixels: u64) -> ImageResult<DynamicImage> {
     // A lenient decoder gives a blurred picture for a file that is cut short.
     let strict = hayro_jpeg2000::DecodeSettings {
         strict: true,
@@ -147,7 +157,7 @@ fn decode_jpeg_2000(bytes: &[u8]) -> ImageResult<DynamicImage> {
     };
     let decoder = hayro_jpeg2000::Image::new(bytes, &strict)?;
     read(
-        (bytes, Format::Jpeg2000),
+        (bytes, Format::Jpeg2000, megapixels),
         decoder,
         DynamicImage::from_decoder,
     )
@@ -155,7 +165,7 @@ fn decode_jpeg_2000(bytes: &[u8]) -> ImageResult<DynamicImage> {
 
 /// Checks the header before any pixel is decoded, and applies what it says afterward.
 fn read<D: ImageDecoder>(
-    (bytes, format): (&[u8], Format),
+    (bytes, format, megapixels): (&[u8], Format, u64),
     mut decoder: D,
     pixels: impl FnOnce(D) -> ImageResult<DynamicImage>,
 ) -> ImageResult<DynamicImage> {
@@ -163,7 +173,7 @@ fn read<D: ImageDecoder>(
     let (width, height) =
         density::square_size(decoder.dimensions(), bytes, format, exif.as_deref());
     let past = |limit| Err(ImageError::Limits(LimitError::from_kind(limit)));
-    if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000 {
+    if u64::from(width) * u64::from(height) > megapixels * 1_000_000 {
         return past(LimitErrorKind::InsufficientMemory);
     }
     if width.min(height) < width.max(height).div_ceil(MAX_ASPECT).max(1) {

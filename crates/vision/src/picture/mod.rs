@@ -21,7 +21,7 @@ mod tone;
 mod warp;
 
 pub use color::use_full_range;
-pub use file::{PictureError, open};
+pub use file::{PictureError, from_bytes, open};
 pub use folder::{files_in, folders_in, has_picture_ending, pictures_in};
 pub use plane::Plane;
 pub use tone::{FILE_GAMMA, ToneCurve};

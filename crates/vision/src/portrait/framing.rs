@@ -42,6 +42,19 @@ pub fn pose_in(portrait: &Portrait) -> Warp {
     centered.after(&to_window(height, columns, rows).inverse())
 }
 
+/// A portrait at so many `rows`, with the eyes where every other has them, to lay one over another.
+pub fn aligned(portrait: &Portrait, rows: u32) -> RgbImage {
+    let columns = rows * 7 / 9;
+    let to_portrait = pose_in(portrait).after(&to_window(TIGHTEST_HEIGHT, columns, rows));
+    RgbImage::from_fn(columns, rows, |x, y| {
+        let at = to_portrait.apply(Point::new(x as f32 + 0.5, y as f32 + 0.5));
+        match is_within(&portrait.image, at) {
+            true => sample(&portrait.image, at),
+            false => Rgb([220; 3]),
+        }
+    })
+}
+
 /// From the pixels of a portrait that is `height` window units high.
 fn to_window(height: f32, columns: u32, rows: u32) -> Warp {
     let mut frame = portrait_frame::to_window(height);

@@ -12,7 +12,7 @@ mod tests;
 pub use checks::{Assessment, Check, CheckResult, assess, sharpness};
 pub use encoding::{Format, Size};
 pub use file::{FileError, FileOptions, PortraitFile};
-pub use framing::{of_face, of_head, pose_in, thumbnail};
+pub use framing::{aligned, of_face, of_head, pose_in, thumbnail};
 pub use lighting::evenest_mix;
 
 /// The license picture, already cropped to 35x45 proportions.

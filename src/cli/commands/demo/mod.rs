@@ -1,5 +1,8 @@
 //! The `demo` command.
 
+mod serve;
+
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +11,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::booth::on_runtime;
+use super::serve::DEFAULT_ADDRESS;
 use crate::acquisition::Acquisition;
 use crate::booth;
 use crate::capture::{Halt, Plan, Setup, Sweep};
@@ -19,6 +23,7 @@ use crate::sim::{Lamp, Seat, Simulator};
 use crate::submission::Submission;
 use crate::tui::{self, Cast, SimControls, Terminal};
 use office::SharedIndex;
+use office::enroll::Verdict;
 use office::{Applicant, RetryPolicy, Visit};
 use store::{Address, Consent};
 use vision::Direction;
@@ -31,7 +36,7 @@ const NEW_LIGHTS: [(f32, f32); 4] = [(35.0, -90.0), (40.0, 170.0), (55.0, -60.0)
 /// Enroll and recognize on the simulated rig, in a throwaway gallery
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ninelight demo\n  ninelight demo --headless\n  \
+    after_help = "Examples:\n  ninelight demo\n  ninelight demo --serve\n  ninelight demo --headless\n  \
     ninelight demo --headless --sim-fault fidget@6"
 )]
 pub struct Args {
@@ -39,6 +44,14 @@ pub struct Args {
     /// away, and fail if any of that goes wrong
     #[arg(long)]
     headless: bool,
+
+    /// In place of the booth, serve the examiner's pages and the API, with a few cases to decide
+    #[arg(long, conflicts_with = "headless")]
+    serve: bool,
+
+    /// The loopback address and port to serve on
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS, requires = "serve")]
+    listen: SocketAddr,
 
     /// Seat the people of a Yale B folder in place of generated ones
     #[arg(long, value_name = "DIR")]
@@ -68,7 +81,7 @@ enum StepLine<'a> {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
-    if !args.headless {
+    if !args.headless && !args.serve {
         Terminal::require().context("try `ninelight demo --headless`")?;
     }
     let (cast, people) = match &args.replay {
@@ -104,7 +117,10 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     if args.headless {
         return connector.run_unwatched(demo.play(&connector, globals))?;
     }
-    connector.run_unwatched(demo.prepare())??;
+    if args.serve {
+        return demo.serve(&connector, args.listen, globals);
+    }
+    connector.run_unwatched(async { demo.prepare().await.map(drop) })??;
     on_runtime(async {
         let controls = connector
             .simulator()
@@ -135,7 +151,7 @@ impl Demo {
     }
 
     /// Fills the gallery on a sound rig, so that the booth opens with people to recognize.
-    async fn prepare(&self) -> Result<()> {
+    async fn prepare(&self) -> Result<(Simulator, Acquisition)> {
         let simulator = Simulator::new(&self.setup.rig);
         let mut acquisition = Acquisition::connect(&simulator, &self.setup.rig).await?;
         let bar = output::progress("Enrolling a few people", self.people);
@@ -143,7 +159,7 @@ impl Demo {
             simulator.seat(self.seat(number));
             self.enroll(&mut acquisition, number).await?;
         }
-        Ok(())
+        Ok((simulator, acquisition))
     }
 
     async fn play(&self, connector: &Connector, globals: &Globals) -> Result<Exit> {
@@ -208,7 +224,32 @@ impl Demo {
         acquisition: &mut Acquisition,
         number: usize,
     ) -> Result<(usize, Vec<String>)> {
-        let (id, _) = self.cast.member(number);
+        let applicant = self.applicant(number)?;
+        let id = applicant.id.clone();
+        let (verdict, pictures, remarks) = self.apply(acquisition, applicant).await?;
+        ensure!(verdict.refusal().is_none(), "{id} was refused: {verdict}");
+        Ok((pictures, remarks))
+    }
+
+    fn applicant(&self, number: usize) -> Result<Applicant> {
+        let name = match self.cast {
+            Cast::Generated => format!("Generated person {}", number + 1),
+            Cast::Replayed(_) => format!("Replayed person {}", number + 1),
+        };
+        let id = self.cast.member(number).0.parse()?;
+        Ok(Applicant {
+            name: Some(name.parse()?),
+            ..Applicant::new(id, Some(Consent::attested()))
+        })
+    }
+
+    /// Sweeps whoever is seated, and hands that in.
+    async fn apply(
+        &self,
+        acquisition: &mut Acquisition,
+        applicant: Applicant,
+    ) -> Result<(Verdict, usize, Vec<String>)> {
+        let id = applicant.id.clone();
         let (remark, remarks) = std::sync::mpsc::channel();
         let report = |progress| {
             if let crate::capture::Progress::Retaking(finding) = progress {
@@ -221,12 +262,6 @@ impl Demo {
             Err(Halt::Refused(finding)) => bail!("{id} was refused: {finding}"),
             Err(Halt::Device(error)) => bail!("{id} was not enrolled, because {error}"),
         };
-        let name = match self.cast {
-            Cast::Generated => format!("Generated person {}", number + 1),
-            Cast::Replayed(_) => format!("Replayed person {}", number + 1),
-        };
-        let mut applicant = Applicant::new(id.parse()?, Some(Consent::attested()));
-        applicant.name = Some(name.parse()?);
         let (index, submission) = (
             self.index.clone(),
             Submission::new(&Visit::begin(applicant), &capture),
@@ -234,14 +269,12 @@ impl Demo {
         let verdict =
             off_runtime(move || submission.submit(&index, RetryPolicy::BeforeCapture, |_| ()))
                 .await?;
-        if verdict.refusal().is_some() {
-            bail!("{id} was refused: {verdict}");
-        }
         let notes = capture
             .findings
             .iter()
             .map(|finding| format!("noted: {finding}"));
         Ok((
+            verdict,
             capture.pictures(),
             remarks.try_iter().chain(notes).collect(),
         ))

@@ -3,6 +3,8 @@
 //! A claim is a lease by the database's clock. A booth that dies stops renewing it, and its applicant
 //! is then waiting again, in the same place.
 
+pub mod sent;
+
 use std::fmt;
 use std::time::Duration;
 
@@ -17,6 +19,8 @@ use crate::answer::{announce, outcome_of};
 use crate::error::NotFound;
 use crate::{Answer, Outcome, Result, transact};
 
+/// Ends the detail of the audit entry by which a token sent an applicant.
+pub(crate) const BY_TOKEN: &str = ", by token";
 /// Outlasts a few missed renewals.
 const LEASE_MS: i64 = 20_000;
 
@@ -75,35 +79,39 @@ pub fn add(
     name: Option<&Name>,
     booth: Option<&str>,
 ) -> Result<Ticket> {
-    transact::run(gallery, Access::Start, |t| {
-        let mut record = persons::load(t, id)?;
-        let number = persons::note(
-            t,
-            &mut record,
-            Action::Queue,
-            booth.unwrap_or("any booth"),
-            None,
-        )?;
-        persons::store(t, &mut record)?;
-        let (name, booth) = (queue::sealed_name(&record, name)?, booth.map(Into::into));
-        let row = match unfinished(t, id)? {
-            Some(row) => TicketRow { name, booth, ..row },
-            None => TicketRow {
-                id: id.clone(),
-                number,
-                added: t.now()?,
-                name,
-                booth,
-                outcome: None,
-                record: None,
-                called_by: None,
-                claim: None,
-                lease: 0,
-            },
-        };
-        queue::put(t, &row)?;
-        ticket_of(t, row)
-    })
+    transact::run(gallery, Access::Start, |t| put(t, id, name, booth, ""))
+}
+
+/// `remark` ends the detail of the audit entry.
+fn put(
+    t: &mut Transaction,
+    id: &PersonId,
+    name: Option<&Name>,
+    booth: Option<&str>,
+    remark: &str,
+) -> Result<Ticket> {
+    let mut record = persons::load(t, id)?;
+    let detail = [booth.unwrap_or("any booth"), remark].concat();
+    let number = persons::note(t, &mut record, Action::Queue, &detail, None)?;
+    persons::store(t, &mut record)?;
+    let (name, booth) = (queue::sealed_name(&record, name)?, booth.map(Into::into));
+    let row = match unfinished(t, id)? {
+        Some(row) => TicketRow { name, booth, ..row },
+        None => TicketRow {
+            id: id.clone(),
+            number,
+            added: t.now()?,
+            name,
+            booth,
+            outcome: None,
+            record: None,
+            called_by: None,
+            claim: None,
+            lease: 0,
+        },
+    };
+    queue::put(t, &row)?;
+    ticket_of(t, row)
 }
 
 /// Takes someone out of the queue, even from a booth that has called them.
