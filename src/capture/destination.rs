@@ -17,7 +17,7 @@ pub enum Destination {
     Folder(PathBuf),
     /// Encrypted, audited, and erased with the person.
     Gallery {
-        address: Address,
+        address: Box<Address>,
         id: PersonId,
         name: String,
     },
@@ -36,7 +36,7 @@ impl Destination {
     /// The name is `kind` and the time, and no word of the user's: the audit trail outlasts erasure.
     pub fn gallery(address: &Address, id: &PersonId, kind: &str) -> Self {
         Self::Gallery {
-            address: address.clone(),
+            address: Box::new(address.clone()),
             id: id.clone(),
             name: format!("{kind}-{}", Self::time()),
         }
@@ -64,7 +64,7 @@ impl Destination {
                 atomic_file::write(&path, content).map_err(unwritable(&path))
             }),
             Self::Gallery { address, id, name } => {
-                let gallery = &mut Gallery::new(address.clone());
+                let gallery = &mut Gallery::new(Address::clone(address));
                 Ok(office::attachments::keep(gallery, id, name, files)?)
             }
         }

@@ -54,9 +54,7 @@ fn a_visit_is_sent_awaited_and_printed_and_no_repeat_does_harm() {
             .json()[0],
         ended
     );
-    cards
-        .send("DELETE", "/v1/tickets/A%2F1", "")
-        .problem(409);
+    cards.send("DELETE", "/v1/tickets/A%2F1", "").problem(409);
     let file = |query: &str| cards.get(&format!("/v1/tickets/A%2F1/portrait?{query}"));
     let portrait = file("format=jpg").is(200).body;
     assert!(

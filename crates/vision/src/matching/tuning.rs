@@ -130,17 +130,24 @@ pub fn tune(samples: &[Sample]) -> Option<Calibration> {
     }
 }
 
-/// With each constant in turn moved one or two steps either way.
+/// With any one or two constants moved, by one or two steps either way. A weight and its floor trade
+/// against each other, so moving one at a time stops short.
 fn steps_from(fusion: Fusion) -> Vec<Fusion> {
-    let moved = |(nth, steps): (usize, f32)| {
-        let mut moved = fusion;
-        let (value, step) = moved.constants().into_iter().nth(nth)?;
-        *value = ((*value + steps * step) * 100.0).round() / 100.0;
-        (0.0..=Fusion::MOST).contains(value).then_some(moved)
+    let count = { fusion }.constants().len();
+    let moves = |from: Fusion, first: usize| {
+        let each = (first..count).flat_map(|nth| [-2.0, -1.0, 1.0, 2.0].map(|steps| (nth, steps)));
+        each.filter_map(move |(nth, steps): (usize, f32)| {
+            let mut moved = from;
+            let (value, step) = moved.constants().into_iter().nth(nth)?;
+            *value = ((*value + steps * step) * 100.0).round() / 100.0;
+            (0.0..=Fusion::MOST).contains(value).then_some((nth, moved))
+        })
     };
-    let each = (0..{ fusion }.constants().len())
-        .flat_map(|nth| [-2.0, -1.0, 1.0, 2.0].map(|steps| (nth, steps)));
-    each.filter_map(moved).collect()
+    let twice = moves(fusion, 0).flat_map(|(nth, once)| moves(once, nth + 1));
+    moves(fusion, 0)
+        .chain(twice)
+        .map(|(_, moved)| moved)
+        .collect()
 }
 
 pub(super) fn thresholds(
