@@ -1,15 +1,29 @@
 //! Searching everyone against everyone, for second identities that were let in.
 
-use std::ops::ControlFlow;
+use std::collections::{HashMap, HashSet};
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
 
-use store::tables::scan::{self, Change, Cursor};
-use store::tables::{parts, persons};
-use store::{Access, Case, CaseKind, Gallery, PersonId, PersonRecord, Standing};
+use store::audit::{self, Action};
+use store::tables::parts;
+use store::tables::persons::{self, Revised};
+use store::{Access, Case, CaseKind, Gallery, PersonId, PersonRecord, Searched, Standing};
+use vision::matching::{Calibration, Fusion, PairSearch};
 
 use crate::answer::{announce_change, outcome_of};
 use crate::rules::admission::{Likeness, Objection};
 use crate::transact::{self, unless_damaged};
-use crate::{Result, SharedIndex, cases};
+use crate::{DUPLICATE_STRICTNESS, Result, SharedIndex, cases, settings};
+
+/// That many full searches take under a minute.
+pub const MOST_SEARCHED_IN_FULL: usize = 2000;
+/// How far under the threshold a pair's codes may score, for the subspace to make up.
+const SLACK: f32 = 0.05;
+/// About a second's work among a million.
+const PEOPLE_A_PRODUCT: usize = 1920;
+const PEOPLE_A_READ: u32 = 8192;
+/// A kill loses no more work than this.
+const SAVE_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Found {
@@ -19,17 +33,24 @@ pub struct Found {
     pub damaged: Vec<PersonId>,
 }
 
-/// Everyone who has a standing enrollment, and then those who are damaged.
-pub fn enrolled(gallery: &mut Gallery) -> Result<(Vec<PersonId>, Vec<PersonId>)> {
-    let (mut ids, mut damaged) = (Vec::new(), Vec::new());
-    scan::codes(gallery, Cursor::default(), |change| match change {
-        Change::Kept(id, codes) if codes.iter().any(|one| one.state == Standing::Stands) => {
-            ids.push(id)
+/// Everyone who has a standing enrollment.
+pub fn enrolled(gallery: &mut Gallery) -> Result<Vec<PersonId>> {
+    Ok(enrolled_after(gallery, 0)?
+        .into_iter()
+        .map(|one| one.id)
+        .collect())
+}
+
+/// Those whose records have changed since this audit entry, in the order of their last changes.
+fn enrolled_after(gallery: &mut Gallery, revision: i64) -> Result<Vec<Revised>> {
+    let mut all: Vec<Revised> = Vec::new();
+    loop {
+        let after = all.last().map_or(revision, |last| last.revision);
+        match gallery.read(|t| persons::enrolled_after(t, after, PEOPLE_A_READ))? {
+            more if more.is_empty() => return Ok(all),
+            more => all.extend(more),
         }
-        Change::Damaged(id) => damaged.push(id),
-        _ => {}
-    })?;
-    Ok((ids, damaged))
+    }
 }
 
 /// The names of a person's standing captures, oldest first.
@@ -42,39 +63,156 @@ pub fn standing_captures(gallery: &mut Gallery, id: &PersonId) -> Result<Vec<Str
     })
 }
 
-/// Opens a case for each pair that is alike and has had none, so a search that is stopped loses
-/// nothing. `progress` hears how many people are done, of how many.
+/// Opens a case for each pair that is alike and has had none. It searches for those who are new or
+/// changed since the last search, and one that is stopped goes on from where it was. `progress` hears
+/// how many of them are done, of how many.
 pub fn find(
     index: &SharedIndex,
+    progress: impl FnMut(usize, usize) -> ControlFlow<()>,
+) -> Result<Found> {
+    find_with(
+        index,
+        MOST_SEARCHED_IN_FULL,
+        |id| full_search(index, id),
+        progress,
+    )
+}
+
+/// With both matchers: each standing capture, and what it passes for.
+pub fn full_search(index: &SharedIndex, id: &PersonId) -> Result<Vec<(String, Likeness)>> {
+    // Locked for each person, so that a booth goes on recognizing in between.
+    let (faces, mut hits) = (&mut *index.lock(), Vec::new());
+    for capture in standing_captures(&mut faces.gallery, id)? {
+        let probe = faces.probe_of_kept(id, &capture)?;
+        hits.extend(
+            faces
+                .duplicates(id, &probe)?
+                .into_iter()
+                .map(|hit| (capture.clone(), hit)),
+        );
+    }
+    Ok(hits)
+}
+
+/// Up to `most_in_full` new people all get the full `search`. Of more, their codes choose who does.
+pub fn find_with(
+    index: &SharedIndex,
+    most_in_full: usize,
+    mut search: impl FnMut(&PersonId) -> Result<Vec<(String, Likeness)>>,
     mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
 ) -> Result<Found> {
     let mut gallery = index.gallery();
-    let (ids, damaged) = enrolled(&mut gallery)?;
+    let (plan, damaged) = Plan::new(&mut gallery, index, most_in_full)?;
     let mut found = Found {
         damaged,
         ..Found::default()
     };
-    for (done, id) in (1..).zip(&ids) {
-        let mut search = || -> Result<()> {
-            for capture in standing_captures(&mut gallery, id)? {
-                // Locked for each, so that a booth goes on recognizing in between.
-                let alike = index.lock().likenesses_of_kept(id, &capture)?.others;
-                for hit in alike {
-                    found
-                        .cases
-                        .extend(open_case(&mut gallery, id, &capture, &hit)?);
-                }
+    let (mut searched, mut saved) = (HashSet::new(), Instant::now());
+    for first in (0..plan.ids.len()).step_by(plan.step()) {
+        let done = plan.ids.len().min(first + plan.step());
+        for id in plan
+            .to_search(first..done)
+            .into_iter()
+            .filter(|id| searched.insert(*id))
+        {
+            let open = |hits: Vec<(String, Likeness)>| {
+                let cases = hits
+                    .iter()
+                    .map(|(capture, hit)| open_case(&mut gallery, id, capture, hit));
+                cases.collect::<Result<Vec<_>>>()
+            };
+            match unless_damaged(search(id).and_then(open))? {
+                Some(cases) => found.cases.extend(cases.into_iter().flatten()),
+                None => found.damaged.push(id.clone()),
             }
-            Ok(())
-        };
-        if unless_damaged(search())?.is_none() {
-            found.damaged.push(id.clone());
         }
-        if progress(done, ids.len()).is_break() {
+        let is_stopped = progress(done, plan.ids.len()).is_break();
+        if is_stopped || done == plan.ids.len() || saved.elapsed() > SAVE_EVERY {
+            save(
+                &mut gallery,
+                Searched {
+                    revision: plan.revisions[done - 1],
+                    false_match_rate: plan.rate,
+                },
+            )?;
+            saved = Instant::now();
+        }
+        if is_stopped {
             break;
         }
     }
+    found.damaged.sort();
+    found.damaged.dedup();
     Ok(found)
+}
+
+/// Who is new, in the order of their last changes, and how to choose among them.
+struct Plan {
+    ids: Vec<PersonId>,
+    revisions: Vec<i64>,
+    rate: f32,
+    /// With the weights, and the score that a pair's codes must reach.
+    by_codes: Option<(PairSearch<PersonId>, Fusion, f32)>,
+}
+
+impl Plan {
+    /// Also gives those who are known to be damaged.
+    fn new(
+        gallery: &mut Gallery,
+        index: &SharedIndex,
+        most_in_full: usize,
+    ) -> Result<(Self, Vec<PersonId>)> {
+        index.refresh()?;
+        let rate = index.lock().matcher.false_match_rate;
+        let last = settings::get(gallery)?
+            .searched
+            .filter(|last| last.false_match_rate >= rate);
+        let new = enrolled_after(gallery, last.map_or(0, |last| last.revision))?;
+        // Someone who changed while the list was read is on it twice, and the later place counts.
+        let latest: HashMap<_, _> = new.iter().map(|one| (&one.id, one.revision)).collect();
+        let new = new.iter().filter(|one| latest[&one.id] == one.revision);
+        let (ids, revisions): (Vec<_>, _) = new.map(|one| (one.id.clone(), one.revision)).unzip();
+
+        let mut faces = index.lock();
+        faces.refresh()?;
+        let Calibration { fusion, thresholds } = faces.matcher.calibration;
+        let least =
+            thresholds.identification(rate / DUPLICATE_STRICTNESS, faces.index().len()) - SLACK;
+        let pairs = (ids.len() > most_in_full).then(|| faces.index().pair_search(&ids));
+        let by_codes = pairs.flatten().map(|pairs| (pairs, fusion, least));
+        Ok((
+            Self {
+                ids,
+                revisions,
+                rate,
+                by_codes,
+            },
+            faces.damaged(),
+        ))
+    }
+
+    fn step(&self) -> usize {
+        self.by_codes.as_ref().map_or(1, |_| PEOPLE_A_PRODUCT)
+    }
+
+    /// Either of a pair may pass for the other, so both are searched for.
+    fn to_search(&self, people: Range<usize>) -> Vec<&PersonId> {
+        match &self.by_codes {
+            Some((pairs, fusion, least)) => pairs.alike(people, fusion, *least).into_flattened(),
+            None => self.ids[people].iter().collect(),
+        }
+    }
+}
+
+fn save(gallery: &mut Gallery, searched: Searched) -> Result<()> {
+    Ok(gallery.write_if_able(|t| {
+        t.settings_mut().searched = Some(searched);
+        audit::log(
+            t,
+            Action::Search,
+            &format!("for duplicates, up to entry {}", searched.revision),
+        )
+    })?)
 }
 
 /// Opens a case between two standing enrollments, unless their people have had one. The later is the

@@ -223,23 +223,9 @@ impl FaceIndex {
         let rate = self.matcher.false_match_rate;
         let mut found = Likenesses {
             searched: self.cursor,
-            ..Likenesses::default()
+            others: self.duplicates(id, probe)?,
+            own: Vec::new(),
         };
-        let (comparison, faces) = self.compare(
-            probe,
-            Search {
-                claimed: None,
-                without: Some(id),
-            },
-            |_, _| true,
-        )?;
-        for faces in &faces {
-            found.others.extend(each_capture(&comparison, faces, |one| {
-                one.identification(rate / DUPLICATE_STRICTNESS)
-            }));
-        }
-        found.others.retain(|likeness| likeness.passes);
-        found.others.sort_by(|a, b| b.score.total_cmp(&a.score));
         if self.index.contains(id) {
             let (comparison, faces) = self.compare(
                 probe,
@@ -256,7 +242,26 @@ impl FaceIndex {
         Ok(found)
     }
 
-    /// The same for a capture that is kept.
+    /// The captures under other ids that the probe passes for, best first.
+    pub fn duplicates(&mut self, id: &PersonId, probe: &Probe) -> Result<Vec<Likeness>> {
+        let rate = self.matcher.false_match_rate / DUPLICATE_STRICTNESS;
+        let (comparison, faces) = self.compare(
+            probe,
+            Search {
+                claimed: None,
+                without: Some(id),
+            },
+            |_, _| true,
+        )?;
+        let each = faces
+            .iter()
+            .flat_map(|faces| each_capture(&comparison, faces, |one| one.identification(rate)));
+        let mut found = Vec::from_iter(each.filter(|likeness| likeness.passes));
+        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(found)
+    }
+
+    /// As [`likenesses`](Self::likenesses), for a capture that is kept.
     pub fn likenesses_of_kept(&mut self, id: &PersonId, capture: &str) -> Result<Likenesses> {
         let probe = self.probe_of_kept(id, capture)?;
         self.likenesses(id, &probe)

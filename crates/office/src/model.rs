@@ -78,7 +78,7 @@ pub fn change(
     settings::change(gallery, |settings| {
         let old = named_in(settings);
         let as_json = |tried: &Audition| serde_json::json!(tried.calibration);
-        settings.impostors = None;
+        (settings.impostors, settings.searched) = (None, None);
         settings.model = Some(FaceModel {
             name: name.into(),
             fingerprint,
@@ -106,7 +106,7 @@ fn audition(
     matcher: &Matcher,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Audition> {
-    let (everyone, _) = duplicates::enrolled(gallery)?;
+    let everyone = duplicates::enrolled(gallery)?;
     let chosen = Vec::from_iter(everyone.sample(&mut rand::rng(), MOST_TRIED));
     let mut sitters = Vec::new();
     for ids in chosen.chunks(PEOPLE_AT_ONCE) {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use store::audit::{self, Action};
-use store::tables::scan::{self, Change, Cursor, Summary};
+use store::tables::scan::{self, Change, Summary};
 use store::tables::{parts, persons};
 use store::{Access, Gallery, PersonId, PersonRecord, Transaction};
 
@@ -147,13 +147,11 @@ fn retained_since(t: &mut Transaction, record: &PersonRecord) -> Result<Option<T
 
 /// Everyone but those whose summary shows a later enrollment.
 fn perhaps_before(gallery: &mut Gallery, cutoff: Timestamp) -> Result<Vec<PersonId>> {
-    let is_recent =
-        |summary| matches!(summary, Summary::Read(details) if details.enrolled >= cutoff);
+    let is_recent = |details: store::Details| details.enrolled >= cutoff;
     let mut ids = Vec::new();
-    scan::summaries(gallery, Cursor::default(), is_recent, |change| {
-        if let Change::Kept(id, false) | Change::Damaged(id) = change {
-            ids.push(id);
-        }
+    scan::summaries(gallery, is_recent, |change| match change {
+        Change::Kept(_, Summary::Read(true)) | Change::Erased(_) => {}
+        Change::Kept(id, _) | Change::Damaged(id) => ids.push(id),
     })?;
     ids.sort_by(crate::directory::natural);
     ids.dedup();

@@ -9,7 +9,9 @@ pub struct Query(Vec<String>);
 
 impl Query {
     pub fn new(typed: &str) -> Self {
-        Self(fold(typed).split_whitespace().map(Into::into).collect())
+        let mut folded = String::new();
+        push_folded(&mut folded, typed);
+        Self(folded.split_whitespace().map(Into::into).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -23,19 +25,29 @@ impl Query {
 
 /// The text in which a query's words are looked for.
 pub(crate) fn searchable(id: &PersonId, name: Option<&Name>) -> String {
-    fold(&[id.as_str(), name.map_or("", Name::as_str)].join(" "))
+    let mut text = String::new();
+    push_searchable(&mut text, id, name);
+    text
+}
+
+pub(crate) fn push_searchable(to: &mut String, id: &PersonId, name: Option<&Name>) {
+    for part in [id.as_str(), " ", name.map_or("", Name::as_str)] {
+        push_folded(to, part);
+    }
 }
 
 /// Passing through upper case also equates ß with ss, ς with σ and ı with i.
-fn fold(text: &str) -> String {
+fn push_folded(to: &mut String, text: &str) {
     if text.is_ascii() {
-        return text.to_ascii_lowercase();
+        let start = to.len();
+        to.push_str(text);
+        return to[start..].make_ascii_lowercase();
     }
-    text.nfkd()
-        .filter(|&c| !is_combining_mark(c))
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase)
-        .collect()
+    let bare = text.nfkd().filter(|&c| !is_combining_mark(c));
+    to.extend(
+        bare.flat_map(char::to_uppercase)
+            .flat_map(char::to_lowercase),
+    );
 }
 
 #[cfg(test)]

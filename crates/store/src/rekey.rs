@@ -12,7 +12,7 @@ use crate::key::Key;
 use crate::key_file::OfficeKey;
 use crate::record::{PersonId, key_label};
 use crate::tables::persons::{self, KeyRow};
-use crate::tables::scan::PAGE;
+use crate::tables::snapshots::{self, PAGE};
 use crate::{Access, Error, Gallery, Result, Transaction};
 
 #[must_use = "the wipe may be pending"]
@@ -80,6 +80,7 @@ fn rewrap(t: &mut Transaction, new: &Key) -> Result<Vec<PersonId>> {
                 None => damaged.push(id),
             }
         }
+        snapshots::destroy(t, after + 1)?;
         t.connection.mark_for_wipe(after + 1, after + PAGE)?;
     }
     Ok(damaged)

@@ -2,7 +2,7 @@
 //!
 //! Nothing here uses a database, a device or a clock.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod direction;
 pub mod face;

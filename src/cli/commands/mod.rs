@@ -2,7 +2,6 @@
 
 pub mod access;
 pub mod bench;
-pub mod bench_records;
 pub mod booth;
 pub mod calibrate;
 pub mod demo;

@@ -91,6 +91,14 @@ impl Crowd {
         )
     }
 
+    /// With no originals, since generated people all look alike to an embedding.
+    pub fn invented(lights: &[Direction]) -> Self {
+        Self {
+            originals: Vec::new(),
+            ..Self::generated(lights)
+        }
+    }
+
     fn new(mut originals: Vec<Original>) -> Self {
         let lend = |donor: &mut Original| {
             donor.probes.clear();

@@ -2,17 +2,20 @@
 
 mod accuracy;
 mod crowd;
+mod duplicates;
 mod frames;
 mod padding;
 pub mod records;
 mod references;
 mod report;
+mod server;
 mod timing;
 
 use rayon::prelude::*;
 
 pub use crowd::Crowd;
 pub use padding::Padding;
+
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
@@ -44,7 +47,7 @@ impl Bench<'_> {
         for first in (0..self.people).step_by(size) {
             let batch = (first..self.people.min(first + size)).into_par_iter();
             let records: Vec<Request> = batch
-                .map(|person| self.record(person))
+                .map(|person| self.record(person, self.whole))
                 .collect::<Result<_, _>>()?;
             office::enroll::save_unsearched(gallery, &records)?;
             done(records.len());
@@ -52,8 +55,8 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn record(&self, person: usize) -> Result<Request, ResearchError> {
-        let (pictures, model) = match self.whole {
+    fn record(&self, person: usize, whole: bool) -> Result<Request, ResearchError> {
+        let (pictures, model) = match whole {
             true => (
                 self.pictures(person),
                 self.matcher.stored(&self.template(person)?),

@@ -30,6 +30,7 @@ const TAILS: [f64; 5] = [0.5, 1e-2, 1e-3, 1e-4, 1e-5];
 pub struct Padding {
     mean: Vec<f32>,
     offsets: Vec<Vec<f32>>,
+    donor_share: f32,
     /// Real people who are not donors.
     witnesses: Vec<Embedding>,
 }
@@ -57,6 +58,7 @@ impl Padding {
             offsets: (0..RANDOM_DONORS)
                 .map(|_| vector(1.0 - MEAN_COSINE))
                 .collect(),
+            donor_share: DONOR_SHARE,
             witnesses: Vec::new(),
         }
     }
@@ -91,18 +93,28 @@ impl Padding {
         };
         Ok(Self {
             offsets: donors.iter().map(offset).collect(),
+            donor_share: DONOR_SHARE,
             witnesses: people.iter().skip(1).step_by(2).cloned().collect(),
             mean,
         })
     }
 
+    /// With no main donor. Two who share one are as alike as twins, which matters only when invented
+    /// people are compared with each other.
+    pub fn unrelated(self) -> Self {
+        Self {
+            donor_share: 0.0,
+            ..self
+        }
+    }
+
     pub fn embedding(&self, seed: u64) -> Embedding {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut values = self.mean.clone();
-        let other = ((1.0 - DONOR_SHARE) / OTHER_DONORS as f32).sqrt();
+        let other = ((1.0 - self.donor_share) / OTHER_DONORS as f32).sqrt();
         for donor in 0..=OTHER_DONORS {
             let weight = match donor {
-                0 => DONOR_SHARE.sqrt(),
+                0 => self.donor_share.sqrt(),
                 _ => {
                     if random.random() {
                         other

@@ -110,10 +110,12 @@ impl RecordsBench {
     /// What a booth or an operator waits for.
     pub fn everyday(&self, gallery: &mut Gallery) -> Result<Vec<Figure>> {
         let (address, mut cursor) = (gallery.address().clone(), Cursor::default());
-        let opening = timed("open", 3, |_| {
+        let mut open = |_| {
             let changes = scan::codes(&mut Gallery::new(address.clone()), Cursor::default(), drop);
             changes.map(|reached| cursor = reached)
-        })?;
+        };
+        let (first_opening, opening) =
+            (timed("first_open", 1, &mut open)?, timed("open", 3, open)?);
         let someone = |nth: usize| id(nth * 7919 % self.people);
         let shortlist = |nth| {
             (0..SHORTLIST)
@@ -122,9 +124,14 @@ impl RecordsBench {
         };
         let (mut directory, everyone) = (Directory::default(), Query::new(""));
         let name = |nth: usize| Query::new(&format!("family{}", 101 + nth));
+        let first_ever = timed("first_search_ever", 1, |nth| {
+            directory::search(gallery, &name(nth))
+        })?;
         let mut page = |query: &Query| directory.page(gallery, query, 0, SCREENFUL);
         let mut figures = vec![
+            first_opening,
             opening,
+            first_ever,
             timed("screen", REPEATS, |_| page(&everyone))?,
             timed("screen_first_search", 1, |nth| page(&name(nth)))?,
             timed("screen_next_search", REPEATS, |nth| page(&name(nth)))?,

@@ -24,7 +24,9 @@ pub struct Speed {
     scan_ms: f64,
     scan_gb_per_s: f64,
     memory_gb_per_s: f64,
+    /// To the first decision, once the gallery has its snapshots; and to make those.
     open_ms: f64,
+    first_open_ms: f64,
     resident_bytes_per_person: Option<usize>,
 }
 
@@ -38,7 +40,7 @@ impl Speed {
     pub(super) fn new(
         people: usize,
         runs: &[Run],
-        opening: Duration,
+        [first_opening, opening]: [Duration; 2],
         resident: Option<usize>,
         (bytes, scanning): (usize, Duration),
         references: &References,
@@ -73,6 +75,7 @@ impl Speed {
             scan_gb_per_s: bytes as f64 / scanning.as_secs_f64() / 1e9,
             memory_gb_per_s: references.bytes_per_second / 1e9,
             open_ms: ms(opening),
+            first_open_ms: ms(first_opening),
             resident_bytes_per_person: resident.map(|bytes| bytes / people),
         }
     }
@@ -105,14 +108,11 @@ impl fmt::Display for Speed {
                 100.0 * scan / memory
             ),
         )?;
+        row("the first opening", self.first_open_ms, String::new())?;
         let resident = self
             .resident_bytes_per_person
             .map(|bytes| format!("   {bytes} bytes resident a person"));
-        row(
-            "opening the gallery",
-            self.open_ms,
-            resident.unwrap_or_default(),
-        )
+        row("each later one", self.open_ms, resident.unwrap_or_default())
     }
 }
 

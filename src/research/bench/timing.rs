@@ -49,13 +49,20 @@ impl Bench<'_> {
         gallery: &mut Gallery,
         frames: &[(RgbImage, usize)],
     ) -> Result<Speed, ResearchError> {
-        let (before, start) = (resident_bytes(), Instant::now());
-        let mut index = FaceIndex::new(Gallery::new(gallery.address().clone()), &self.matcher);
-        index.refresh()?;
-        let opening = start.elapsed();
+        let open = || {
+            let start = Instant::now();
+            let mut index = FaceIndex::new(Gallery::new(gallery.address().clone()), &self.matcher);
+            index.refresh().map(|()| (index, start.elapsed()))
+        };
+        // The first stays open, so that the second takes none of its memory.
+        let (first, first_opening) = open()?;
+        let before = resident_bytes();
+        let (index, opening) = open()?;
         let resident = resident_bytes()
             .zip(before)
             .map(|(now, before)| now.saturating_sub(before));
+
+        drop(first);
 
         let mut runs = Vec::new();
         // The first pass only brings the shortlisted templates into the gallery.
@@ -77,7 +84,10 @@ impl Bench<'_> {
         Ok(Speed::new(
             index.enrolled(),
             &runs,
-            opening,
+            [
+                first_opening,
+                opening + runs[0].laps.iter().sum::<Duration>(),
+            ],
             resident,
             scan,
             &References::measure(index.enrolled()),
@@ -152,7 +162,7 @@ impl Bench<'_> {
         Ok(run)
     }
 
-    fn store_templates(
+    pub(super) fn store_templates(
         &self,
         gallery: &mut Gallery,
         ids: &[PersonId],

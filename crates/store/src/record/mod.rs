@@ -15,5 +15,5 @@ pub use login::{Login, Role};
 pub(crate) use person::key_label;
 pub use person::{Enrollment, PersonRecord, Standing, Terms};
 pub(crate) use settings::StoredSettings;
-pub use settings::{Damage, FaceModel, Impostors, Settings};
+pub use settings::{Damage, FaceModel, Impostors, Searched, Settings};
 pub use text::{ConsentWords, Language, LoginName, Name, PersonId, Reason, TextError};

@@ -75,7 +75,16 @@ table_row! {
 
 /// A record's digest covers the place of each variant, so new ones go last.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Serialize, Display, EnumString, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

@@ -20,6 +20,8 @@ pub struct Settings {
     pub model: Option<FaceModel>,
     /// The latest measurement, under that model.
     pub impostors: Option<Impostors>,
+    /// How far the search of everyone for duplicates has come.
+    pub searched: Option<Searched>,
     /// The names of the checks that a card's portrait must pass, once the office has chosen them.
     pub card_checks: Option<Vec<String>>,
 }
@@ -43,6 +45,13 @@ pub struct Impostors {
     /// Added to that threshold, and to its rise for each tenfold cut in the rate.
     pub raised_by: f32,
     pub raised_per_tenfold: f32,
+}
+
+/// Everyone whose record last changed at or before `revision` has been searched, at this rate.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Searched {
+    pub revision: i64,
+    pub false_match_rate: f32,
 }
 
 /// Those, and what the store keeps for itself.

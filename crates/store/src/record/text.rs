@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,11 +18,12 @@ pub enum TextError {
     Control(&'static str, char),
 }
 
+/// Up to 15 bytes take no allocation, which counts where a million ids are in memory.
 macro_rules! text_type {
     ($(#[$doc:meta])* $name:ident, $what:literal, $max_chars:literal) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $name(pub(crate) String);
+        pub struct $name(pub(crate) EcoString);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -33,7 +35,7 @@ macro_rules! text_type {
             type Err = TextError;
 
             fn from_str(typed: &str) -> Result<Self, TextError> {
-                clean(typed, $what, $max_chars).map(Self)
+                clean(typed, $what, $max_chars).map(|text| Self(text.into()))
             }
         }
 
@@ -73,11 +75,11 @@ text_type!(
 
 impl Column for PersonId {
     fn read(value: Value) -> Option<Self> {
-        String::read(value).map(Self)
+        String::read(value).map(|text| Self(text.into()))
     }
 
     fn value(&self) -> Value {
-        self.0.value()
+        Value::Text(self.as_str().into())
     }
 }
 

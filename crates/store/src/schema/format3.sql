@@ -22,6 +22,13 @@ ALTER TABLE booths ADD state TEXT NOT NULL DEFAULT 'offline';
 ALTER TABLE booths ADD fault TEXT NOT NULL DEFAULT '';
 ALTER TABLE booths ADD faulted TEXT NOT NULL DEFAULT '';
 
+-- Many people's codes or names in one value, for speed. Its key is the row of keys with its slot.
+CREATE TABLE snapshots (
+    slot   BIGINT NOT NULL PRIMARY KEY, -- negative, so that it is no person's
+    made   BIGINT NOT NULL,             -- the last audit entry at the time
+    sealed BYTEA NOT NULL
+);
+
 -- Files kept with a person, such as recordings.
 CREATE TABLE attachments (
     id     TEXT NOT NULL,

@@ -7,3 +7,4 @@ pub mod parts;
 pub mod persons;
 pub mod queue;
 pub mod scan;
+pub(crate) mod snapshots;

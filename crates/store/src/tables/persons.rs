@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::parts;
+use super::{parts, snapshots};
 use crate::audit::{self, Action, REVISING};
 use crate::backend::{TableRow, Value, table_row, values};
 use crate::key::Key;
@@ -26,6 +26,13 @@ table_row! {
         pub slot: i64,
         pub id: PersonId,
         pub wrapped: Vec<u8>,
+    }
+}
+
+table_row! {
+    pub struct Revised {
+        pub id: PersonId,
+        pub revision: i64,
     }
 }
 
@@ -263,6 +270,7 @@ pub fn destroy(t: &mut Transaction, record: &mut PersonRecord) -> Result<()> {
     t.execute("DELETE FROM queue WHERE id = $1", values![record.id])?;
     t.execute("DELETE FROM attachments WHERE id = $1", values![record.id])?;
     if let Some(slot) = record.slot.filter(|_| !record.is_blank()) {
+        snapshots::destroy(t, slot)?;
         t.connection.mark_for_wipe(slot, slot)?;
     }
     record.clear();
@@ -280,6 +288,12 @@ pub(crate) fn key_of(t: &mut Transaction, id: &PersonId) -> Result<Option<Key>> 
 pub fn count(t: &mut Transaction) -> Result<usize> {
     let sql = "SELECT count(*) AS answer FROM persons WHERE standing > 0";
     Ok(t.answer::<u32>(sql, vec![])?.unwrap_or(0) as usize)
+}
+
+/// Up to `limit` of those who are enrolled and were last changed after this entry, in that order.
+pub fn enrolled_after(t: &mut Transaction, revision: i64, limit: u32) -> Result<Vec<Revised>> {
+    let sql = "SELECT id, revision FROM persons WHERE revision > $1 AND standing + 0 > 0 ORDER BY revision LIMIT $2";
+    t.select_readable(sql, values![revision, limit])
 }
 
 /// Some of those who are enrolled, the latest to come first.

@@ -89,5 +89,7 @@ pub fn name(t: &mut Transaction, ticket: &TicketRow) -> Result<Option<Name>> {
         return Ok(None);
     }
     let name = persons::key_of(t, &ticket.id)?.and_then(|key| key.open(NAME, ticket.name.clone()));
-    Ok(name.and_then(|name| String::from_utf8(name).ok()).map(Name))
+    Ok(name
+        .and_then(|name| String::from_utf8(name).ok())
+        .map(|name| Name(name.into())))
 }

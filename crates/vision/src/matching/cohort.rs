@@ -106,13 +106,15 @@ impl<K: Clone + PartialEq> Cohort<K> {
         let similarity = |pair: [usize; 2]| {
             let [first, second] = pair.map(|row| &self.members[row].1);
             let levels = pair.map(|row| around[row].level(first, Some(second)));
-            Similarity {
-                views: vec![Views::new(pair.map(|row| &faces[row]), levels)],
-                lead: None,
-                is_covered: false,
-            }
+            Similarity::of_views(Views::new(pair.map(|row| &faces[row]), levels))
         };
         pairs.map(similarity).collect()
+    }
+
+    /// Of two people's faces, by the embedding alone.
+    pub fn similarity(&self, [first, second]: [&K; 2], faces: [&Embedding; 2]) -> Similarity {
+        let levels = faces.map(|face| self.neighbors(face).level(first, Some(second)));
+        Similarity::of_views(Views::new(faces, levels))
     }
 
     pub fn neighbors(&self, face: &Embedding) -> Neighbors<'_, K> {

@@ -68,6 +68,14 @@ impl Views {
 }
 
 impl Similarity {
+    pub(super) fn of_views(views: Views) -> Self {
+        Self {
+            views: vec![views],
+            lead: None,
+            is_covered: false,
+        }
+    }
+
     pub(super) fn score(&self, fusion: &Fusion) -> f32 {
         let scores = self.views.iter().map(|views| views.score(fusion));
         let Some(alone) = scores.reduce(f32::max) else {

@@ -36,7 +36,7 @@ pub use calibration::{Calibration, Fusion, Thresholds};
 pub use comparison::Comparison;
 pub use decision::{Candidate, Decision, Parts, Recognition};
 pub use embedding::{Embedder, EmbedderError, Embedding, Preprocessing};
-pub use index::{Index, Search, Shortlist, Templates};
+pub use index::{Index, PairSearch, Search, Shortlist, Templates};
 pub use linear_subspace::Subspace;
 pub use matcher::Matcher;
 pub use memory_gallery::MemoryGallery;

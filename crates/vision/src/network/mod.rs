@@ -1,6 +1,6 @@
 //! Runs an ONNX network on one picture. No I/O.
 //!
-//! rten runs any network, and is the reference. On x86-64 with AVX2, a network that is built like
+//! rten runs any network, and is the reference. With AVX2 or NEON, a network that is built like
 //! the two that ninelight ships is [`compiled`] to fused integer kernels, which are faster.
 
 mod compiled;

@@ -6,16 +6,22 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
+#[cfg(test)]
+mod tests;
 
 #[cfg(target_arch = "x86_64")]
 pub use avx2::{Native, native};
+#[cfg(target_arch = "aarch64")]
+pub use neon::{Native, native};
 pub use portable::Portable;
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub type Native = Portable;
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub fn native() -> Option<Native> {
     None
 }
@@ -26,7 +32,7 @@ pub type I16x16 = [i16; 16];
 pub type U8x32 = [u8; 32];
 pub type I8x32 = [i8; 32];
 
-/// Proof that the processor has a set of instructions. No integer result may overflow.
+/// Proof that the processor has a set of instructions. Only `add_i16` may overflow.
 pub trait Simd: Copy + Send + Sync {
     /// Runs a kernel, compiled with these instructions. Each thread must enter it anew.
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T;
@@ -46,9 +52,20 @@ pub trait Simd: Copy + Send + Sync {
     fn splat_pair(self, pair: i32) -> I16x16;
     /// Adds the products of lanes `2n` and `2n + 1` to sum `n`.
     fn add_pair_products(self, sums: I32x8, a: I16x16, b: I16x16) -> I32x8;
+    /// The same, with the two values in `pair` as every pair of the other side.
+    #[inline(always)]
+    fn add_times_pair(self, sums: I32x8, values: I16x16, pair: i32) -> I32x8 {
+        self.add_pair_products(sums, self.splat_pair(pair), values)
+    }
+    /// It wraps.
     fn add_i16(self, a: I16x16, b: I16x16) -> I16x16;
-    /// The 32 products, two to a lane. Which two is left open, so only their total has a meaning.
+    /// Lane `n` is the sum of the products of bytes `2n` and `2n + 1`.
     fn byte_products(self, a: U8x32, b: I8x32) -> I16x16;
+    /// Adds the products of bytes `4n` to `4n + 3` to sum `n`.
+    #[inline(always)]
+    fn add_byte_products(self, sums: I32x8, a: U8x32, b: I8x32) -> I32x8 {
+        self.add_pair_products(sums, self.byte_products(a, b), [1; 16])
+    }
     /// Each byte's low four bits, and its high four.
     fn nibbles(self, bytes: U8x32) -> [U8x32; 2];
     /// The total of each vector.

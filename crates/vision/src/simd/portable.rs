@@ -61,13 +61,13 @@ impl Simd for Portable {
 
     #[inline(always)]
     fn add_i16(self, a: I16x16, b: I16x16) -> I16x16 {
-        from_fn(|n| a[n] + b[n])
+        from_fn(|n| a[n].wrapping_add(b[n]))
     }
 
     #[inline(always)]
     fn byte_products(self, a: U8x32, b: I8x32) -> I16x16 {
         let product = |n: usize| i16::from(a[n]) * i16::from(b[n]);
-        from_fn(|n| product(n) + product(n + 16))
+        from_fn(|n| product(2 * n) + product(2 * n + 1))
     }
 
     #[inline(always)]

@@ -147,7 +147,7 @@ fn the_shortlist_costs_no_answers_among_a_hundred_thousand() {
     let report = &Office::with_models().run(&args).exits(0).json()[0];
     #[rustfmt::skip]
     assert_eq!(super::super::keys(report), [
-        "accuracy", "baseline_ms", "detector", "embedding", "frame_to_decision_ms", "frames", "frames_detected",
+        "accuracy", "baseline_ms", "detector", "embedding", "first_open_ms", "frame_to_decision_ms", "frames", "frames_detected",
         "frames_matched", "memory_gb_per_s", "open_ms", "people", "ratio_to_baseline",
         "resident_bytes_per_person", "scan_gb_per_s", "scan_ms", "stages",
     ]);

@@ -181,8 +181,7 @@ fn scan_batches(
         let mut sums = [[0; 8]; BATCH];
         for (step, &values) in probe.iter().enumerate() {
             for (row, sum) in sums.iter_mut().enumerate() {
-                let products = simd.byte_products(batch[row * probe.len() + step], values);
-                *sum = simd.add_pair_products(*sum, products, [1; 16]);
+                *sum = simd.add_byte_products(*sum, batch[row * probe.len() + step], values);
             }
         }
         let dots = simd.totals(sums);

@@ -1,11 +1,13 @@
 //! The embedding descriptor: a network's unit vector for a face, compared by cosine.
 
+mod all_pairs;
 mod embedder;
 mod matrix;
 mod preprocessing;
 
 use serde::{Deserialize, Serialize};
 
+pub use all_pairs::AllPairs;
 pub use embedder::{Embedder, EmbedderError};
 pub use matrix::Matrix;
 pub use preprocessing::Preprocessing;

@@ -168,9 +168,8 @@ impl Panel {
         for pair in 0..length {
             let [low, high] = self.weights[pair].0;
             for (sums, row) in sums.iter_mut().zip(rows) {
-                let inputs = simd.splat_pair(row[pair]);
-                sums[0] = simd.add_pair_products(sums[0], inputs, low);
-                sums[1] = simd.add_pair_products(sums[1], inputs, high);
+                sums[0] = simd.add_times_pair(sums[0], low, row[pair]);
+                sums[1] = simd.add_times_pair(sums[1], high, row[pair]);
             }
         }
         sums

@@ -1,5 +1,8 @@
 //! The `bench` command: time recognition among many people.
 
+mod office_work;
+mod records;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -53,7 +56,9 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Part {
-    Records(super::bench_records::Args),
+    Records(records::Args),
+    Duplicates(office_work::Duplicates),
+    Serve(office_work::Serve),
 }
 
 #[derive(Serialize)]
@@ -66,8 +71,11 @@ struct Report {
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
-    if let Some(Part::Records(args)) = args.part {
-        return super::bench_records::run(args, globals);
+    match args.part {
+        Some(Part::Records(args)) => return records::run(args, globals),
+        Some(Part::Duplicates(args)) => return args.run(globals),
+        Some(Part::Serve(args)) => return args.run(globals),
+        None => {}
     }
     if args.save && globals.gallery.is_none() {
         let remedy =

@@ -1,5 +1,8 @@
 //! Everyone's codes, in memory, kept so that enrolling or erasing one person rebuilds nothing.
 
+mod pair_search;
+mod row_keys;
+
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -9,6 +12,8 @@ use super::cohort::{self, Cohort};
 use super::embedding::Matrix;
 use super::subspace::{self, Poses, SubspaceCode};
 use super::{Calibration, Code, Embedding, Probe, Template, Thresholds, tuning};
+pub use pair_search::PairSearch;
+use row_keys::RowKeys;
 
 /// People on a shortlist: for a good view of the face, and more for each unit of degradation,
 /// where the embedding ranks less surely and the subspace must choose.
@@ -21,13 +26,12 @@ const MEASURED_SHARE: usize = 25;
 const FEWEST_MEASURED: usize = 32;
 
 pub struct Index<K> {
-    /// A person and which of their enrollments, for each row of the codes.
-    rows: IndexSet<(K, u32)>,
+    rows: RowKeys<K>,
     people: usize,
     /// One matcher makes all the codes, so one of these is empty.
     embeddings: Matrix,
     subspaces: Vec<SubspaceCode>,
-    /// Each member by their last code. Shortlists share it.
+    /// Each member by whichever of their codes is first in line. Shortlists share it.
     cohort: Arc<Cohort<K>>,
 }
 
@@ -75,7 +79,7 @@ impl<K: Clone + Eq + Hash> Default for Index<K> {
 impl<K: Clone + Eq + Hash> Index<K> {
     pub fn new() -> Self {
         Self {
-            rows: IndexSet::new(),
+            rows: RowKeys::new(),
             people: 0,
             embeddings: Matrix::default(),
             subspaces: Vec::new(),
@@ -93,20 +97,24 @@ impl<K: Clone + Eq + Hash> Index<K> {
     }
 
     pub fn contains(&self, key: &K) -> bool {
-        self.rows.contains(&(key.clone(), 0))
+        self.rows.rows_of(key).next().is_some()
     }
 
     /// Holds these codes for a person, in place of any before.
     pub fn insert(&mut self, key: K, codes: Vec<Code>) {
         self.remove(&key);
         self.people += usize::from(!codes.is_empty());
-        if let Some(Code::Embedding(row)) = codes.last()
+        let rows = codes.iter().filter_map(|code| match code {
+            Code::Embedding(row) => Some(row),
+            Code::Subspace(_) => None,
+        });
+        if let Some(row) = rows.min_by_key(|row| cohort::hash(row))
             && self.cohort.admits(row)
         {
             Arc::make_mut(&mut self.cohort).add(key.clone(), row);
         }
-        for (number, code) in (0..).zip(codes) {
-            self.rows.insert((key.clone(), number));
+        for code in codes {
+            self.rows.push(key.clone());
             match code {
                 Code::Embedding(row) => self.embeddings.push(&row),
                 Code::Subspace(code) => self.subspaces.push(*code),
@@ -115,16 +123,18 @@ impl<K: Clone + Eq + Hash> Index<K> {
     }
 
     pub fn remove(&mut self, key: &K) {
-        let mut entry = (key.clone(), 0);
-        while let Some((row, _)) = self.rows.swap_remove_full(&entry) {
+        let mut rows = Vec::from_iter(self.rows.rows_of(key));
+        // The last first, so that none of the others moves.
+        rows.sort_unstable();
+        for &row in rows.iter().rev() {
+            self.rows.swap_remove(row);
             match self.subspaces.is_empty() {
                 true => self.embeddings.swap_remove(row),
                 false => drop(self.subspaces.swap_remove(row)),
             }
-            entry.1 += 1;
         }
-        self.people -= usize::from(entry.1 > 0);
-        if entry.1 > 0 && self.cohort.contains(key) {
+        self.people -= usize::from(!rows.is_empty());
+        if !rows.is_empty() && self.cohort.contains(key) {
             self.replace_in_cohort(key);
         }
     }
@@ -137,17 +147,14 @@ impl<K: Clone + Eq + Hash> Index<K> {
             return;
         }
         let mut next: Option<(u64, usize)> = None;
-        for (row, (key, number)) in self.rows.iter().enumerate() {
+        for (row, key) in self.rows.all().iter().enumerate() {
             let hash = cohort::hash(self.embeddings.row(row));
-            if next.is_none_or(|(lowest, _)| hash < lowest)
-                && !self.rows.contains(&(key.clone(), number + 1))
-                && !cohort.contains(key)
-            {
+            if next.is_none_or(|(lowest, _)| hash < lowest) && !cohort.contains(key) {
                 next = Some((hash, row));
             }
         }
         if let Some((_, row)) = next {
-            cohort.add(self.rows[row].0.clone(), self.embeddings.row(row));
+            cohort.add(self.rows.all()[row].clone(), self.embeddings.row(row));
         }
     }
 
@@ -164,10 +171,8 @@ impl<K: Clone + Eq + Hash> Index<K> {
                 )
             }
             None => {
-                let codes = self.rows.iter().zip(&self.subspaces);
-                let codes = codes
-                    .map(|((key, _), code)| (key, code))
-                    .filter(|(key, _)| Some(*key) != without);
+                let codes = self.rows.all().iter().zip(&self.subspaces);
+                let codes = codes.filter(|(key, _)| Some(*key) != without);
                 let (keys, codes): (Vec<&K>, Vec<&SubspaceCode>) = codes.unzip();
                 let (best, poses) = subspace::shortlist(&probe.subspace, &codes);
                 (
@@ -207,7 +212,7 @@ impl<K: Clone + Eq + Hash> Index<K> {
     ) -> Vec<(&K, f32)> {
         let mut nearest: Vec<(&K, f32)> = Vec::new();
         for (row, cosine) in self.embeddings.nearest(embedding, ROWS_A_PERSON * count) {
-            let key = &self.rows[row].0;
+            let key = &self.rows.all()[row];
             if nearest.len() < count
                 && Some(key) != without
                 && nearest.iter().all(|other| other.0 != key)
