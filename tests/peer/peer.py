@@ -22,6 +22,7 @@ STANDARD = np.array(
 )
 # The detector sees each frame at half size.
 SHRINK = 2
+MOST_QUERIES = 65_536
 STAGES = ("detect", "embed", "search")
 
 
@@ -32,7 +33,7 @@ def ninelight(program: str, *arguments: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in ran.stdout.splitlines()]
 
 
-def embedding_session(path: str) -> onnxruntime.InferenceSession:
+def embedding_session(path: str, spinning: bool = False) -> onnxruntime.InferenceSession:
     """With the weights expanded once, and not at every run."""
     model = onnx.load(path)
     inputs = [value for value in model.graph.input if value.name == "data"]
@@ -42,7 +43,7 @@ def embedding_session(path: str) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     # Spinning threads would take a core from OpenCV and FAISS.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spinning)))
     return onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 
@@ -86,11 +87,48 @@ def time_peer(frames: Path, models: list[str], people: int) -> dict[str, float]:
     return medians | {"frame_to_decision_ms": statistics.median(float(sum(lap)) for lap in laps)}
 
 
+def time_flat_search(codes: Path) -> float:
+    """Seconds for everyone's nearest other, by an exact search.
+
+    Its time is in proportion to the queries, so beyond MOST_QUERIES it is scaled up from that many.
+    """
+    vectors = np.fromfile(codes, np.uint8).reshape(-1, 128).astype(np.float32) - 128
+    faiss.normalize_L2(vectors)
+    index = faiss.IndexFlatIP(128)
+    index.add(vectors)
+    queries, started = vectors[:MOST_QUERIES], time.perf_counter()
+    index.search(queries, 2)
+    return (time.perf_counter() - started) * len(vectors) / len(queries)
+
+
+def time_networks(models: list[str]) -> dict[str, float]:
+    """The embedding's best time in ONNX Runtime, with the cores to itself."""
+    session, times = embedding_session(models[1], spinning=True), []
+    chip = np.random.default_rng(0).uniform(0, 255, (1, 3, 112, 112)).astype(np.float32)
+    for _ in range(200):
+        started = time.perf_counter()
+        session.run(None, {"data": chip})
+        times.append(time.perf_counter() - started)
+    return {"best_embedding_ms": 1e3 * min(times)}
+
+
+def duplicates(program: str, *arguments: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        codes = Path(folder, "codes")
+        (ours,) = ninelight(program, "bench", *arguments, "--save-codes", str(codes))
+        seconds = time_flat_search(codes)
+    ratio = ours["seconds"] / seconds
+    figures = {"ninelight": ours, "peer": {"seconds": seconds}, "ratio_to_peer": ratio}
+    print(json.dumps(figures, indent=2))
+
+
 def main(program: str, *arguments: str) -> None:
+    if arguments[:1] == ("duplicates",):
+        return duplicates(program, *arguments)
     models = [line["path"] for line in ninelight(program, "models", "fetch")]
     with tempfile.TemporaryDirectory() as frames:
         (ours,) = ninelight(program, "bench", "--save-frames", frames, *arguments)
-        peer = time_peer(Path(frames), models, ours["people"])
+        peer = time_peer(Path(frames), models, ours["people"]) | time_networks(models)
     ratio = ours["frame_to_decision_ms"] / peer["frame_to_decision_ms"]
     print(json.dumps({"ninelight": ours, "peer": peer, "ratio_to_peer": ratio}, indent=2))
 

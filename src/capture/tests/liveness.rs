@@ -196,6 +196,8 @@ mod endurance {
                         "{seed} {lights:?} {nth}: {liveness}"
                     );
                     harness.assert_goes_dark().await;
+                    // The board stops lights that get no rest.
+                    tokio::time::sleep(std::time::Duration::from_secs(15)).await;
                 }
             }
         }

@@ -111,6 +111,8 @@ fn put(
         },
     };
     queue::put(t, &row)?;
+    // As it is stored, so that every later reading gives the same.
+    let row = queue::get(t, id)?.unwrap_or(row);
     ticket_of(t, row)
 }
 

@@ -13,6 +13,7 @@ mod migration;
 mod postgres_server;
 mod rules;
 mod saving;
+mod snapshots;
 mod support;
 mod world;
 mod writes;

@@ -15,8 +15,10 @@ const MM_A_UNIT: f32 = 63.0 / window::EYE_DISTANCE;
 /// The share of a light that reaches its shadows, off the dome and through the skin.
 const FILL: f32 = 0.2;
 
-/// Faces are aligned by the eyes, which leaves open how long one is and how far it is turned.
-const LENGTHS: [f32; 3] = [1.0, 0.85, 1.15];
+/// Alignment leaves open how long a face is, and how far it is turned. Each length comes with how
+/// many mm the eyes lie below their place: a window that is fitted to the mouth too sets a short
+/// face's lower.
+const LENGTHS: [(f32, f32); 4] = [(1.0, 0.0), (0.85, 0.0), (1.15, 0.0), (0.85, 7.0)];
 const NOSE_OFFSETS_MM: [f32; 3] = [0.0, -5.0, 5.0];
 
 pub struct TypicalFace(Relief);
@@ -31,11 +33,11 @@ impl TypicalFace {
         &ALL
     }
 
-    fn new(length: f32, nose_offset: f32) -> Self {
+    fn new((length, drop): (f32, f32), nose_offset: f32) -> Self {
         let (width, height) = (window::WIDTH / PIXEL, window::HEIGHT / PIXEL);
         let depth = Plane::from_fn(width, height, |column, row| {
             let (x, y) = millimeters(column, row, PIXEL);
-            let y = if y > 0.0 { y / length } else { y };
+            let y = (y - drop) / if y > drop { length } else { 1.0 };
             depth(x, y, nose_offset) / (PIXEL as f32 * MM_A_UNIT)
         });
         Self(Relief::from_depth(depth))

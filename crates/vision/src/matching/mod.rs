@@ -22,6 +22,8 @@ mod matcher;
 mod memory_gallery;
 mod papers;
 mod probe;
+#[cfg(test)]
+mod processor_tests;
 pub mod subspace;
 mod tail;
 mod template;

@@ -114,6 +114,8 @@ enum Action {
         out: PathBuf,
     },
     /// Search everyone against everyone, and open a case for each pair that looks alike
+    ///
+    /// If it is stopped, it goes on from where it was. After a first pass it looks only at who is new.
     #[command(after_help = "Example:\n  ninelight gallery duplicates")]
     Duplicates,
     FalseMatches(false_matches::Args),

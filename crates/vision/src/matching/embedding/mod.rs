@@ -11,6 +11,8 @@ pub use all_pairs::AllPairs;
 pub use embedder::{Embedder, EmbedderError};
 pub use matrix::Matrix;
 pub use preprocessing::Preprocessing;
+#[cfg(test)]
+pub use preprocessing::{ChannelOrder, PerChannel};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Embedding {
