@@ -237,18 +237,31 @@ fn a_search_of_everyone_opens_one_case_for_a_second_identity() {
 fn a_search_of_everyone_resumes_and_then_looks_only_at_who_is_new() {
     let index = new_index();
     let let_in = |(id, seed)| Submission::new(&Visit::begin(applicant(id)), &photo(seed)).request;
-    enroll::save_unsearched(&mut index.gallery(), &[("A", 1), ("B", 2), ("C", 4)].map(let_in)).unwrap();
+    enroll::save_unsearched(
+        &mut index.gallery(),
+        &[("A", 1), ("B", 2), ("C", 4)].map(let_in),
+    )
+    .unwrap();
     let search = |stop_after: usize| {
         let mut searched = String::new();
         let search = |id: &store::PersonId| {
             searched += id.as_str();
             duplicates::full_search(&index, id)
         };
-        let progress = |done, _| if done < stop_after { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let progress = |done, _| {
+            if done < stop_after {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
         let found = duplicates::find_with(&index, usize::MAX, search, progress).unwrap();
         (searched, found.cases.len())
     };
-    assert_eq!([search(1), search(9), search(9)], [("A".into(), 0), ("BC".into(), 0), (String::new(), 0)]);
+    assert_eq!(
+        [search(1), search(9), search(9)],
+        [("A".into(), 0), ("BC".into(), 0), (String::new(), 0)]
+    );
     enroll::save_unsearched(&mut index.gallery(), &[("D", 2)].map(let_in)).unwrap();
     assert_eq!(search(9), ("D".into(), 1));
 }
@@ -256,16 +269,27 @@ fn a_search_of_everyone_resumes_and_then_looks_only_at_who_is_new() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn real_data_the_product_of_codes_finds_every_pair_that_searching_for_each_person_does() {
-    let setup = crate::capture::Setup { rig: setup(240).rig.clone(), matcher: crate::models::shared_matcher() };
+    let setup = crate::capture::Setup {
+        rig: setup(240).rig.clone(),
+        matcher: crate::models::shared_matcher(),
+    };
     let index = SharedIndex::new(Address::throwaway().unwrap(), &setup.matcher);
     let portraits = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/portraits");
     let people = vision::picture::folders_in(&portraits).unwrap();
-    let photos = people.iter().rev().take(150).flat_map(|person| vision::picture::pictures_in(person).unwrap());
+    let photos = people
+        .iter()
+        .rev()
+        .take(150)
+        .flat_map(|person| vision::picture::pictures_in(person).unwrap());
     let let_in = |(number, photo): (usize, std::path::PathBuf)| {
         let capture = load(&photo, false, &setup).unwrap().capture.ok()?;
         Some(Submission::new(&Visit::begin(applicant(&number.to_string())), &capture).request)
     };
-    enroll::save_unsearched(&mut index.gallery(), &Vec::from_iter(photos.enumerate().filter_map(let_in))).unwrap();
+    enroll::save_unsearched(
+        &mut index.gallery(),
+        &Vec::from_iter(photos.enumerate().filter_map(let_in)),
+    )
+    .unwrap();
 
     let cases_when = |most_in_full| {
         let start_over = |settings: &mut store::Settings| {
@@ -274,7 +298,11 @@ fn real_data_the_product_of_codes_finds_every_pair_that_searching_for_each_perso
         };
         office::settings::change(&mut index.gallery(), start_over).unwrap();
         let search = |id: &store::PersonId| duplicates::full_search(&index, id);
-        duplicates::find_with(&index, most_in_full, search, |_, _| ControlFlow::Continue(())).unwrap().cases
+        duplicates::find_with(&index, most_in_full, search, |_, _| {
+            ControlFlow::Continue(())
+        })
+        .unwrap()
+        .cases
     };
     let by_codes = cases_when(0).len();
     eprintln!("{by_codes} pairs by their codes");

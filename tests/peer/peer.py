@@ -1,6 +1,7 @@
 """Times `ninelight bench`, and then what a user would put together instead, on the same frames."""
 
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -109,7 +110,20 @@ def time_networks(models: list[str]) -> dict[str, float]:
         started = time.perf_counter()
         session.run(None, {"data": chip})
         times.append(time.perf_counter() - started)
-    return {"best_embedding_ms": 1e3 * min(times)}
+    return {"best_embedding_ms": 1e3 * min(times), "multiplications": multiplications(models[1])}
+
+
+def multiplications(path: str) -> int:
+    graph = onnx.shape_inference.infer_shapes(onnx.load(path)).graph
+    sizes = {
+        value.name: [axis.dim_value for axis in value.type.tensor_type.shape.dim]
+        for value in [*graph.input, *graph.value_info, *graph.output]
+    } | {tensor.name: list(tensor.dims) for tensor in graph.initializer}
+    return sum(
+        math.prod(sizes[node.output[0]]) * math.prod(sizes[node.input[1]][1:])
+        for node in graph.node
+        if node.op_type in ("Conv", "Gemm")
+    )
 
 
 def duplicates(program: str, *arguments: str) -> None:

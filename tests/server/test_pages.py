@@ -77,11 +77,11 @@ def test_an_examiner_decides_a_case(office):
         press(page, "button", "Sign in")
         inspect(page, "cases")
         tab_to(page, page.get_by_label("Kind"))
-        page.keyboard.type("Likely")
+        page.keyboard.press("ArrowDown")
         press(page, "button", "Filter")
         expect(page.locator("tbody")).not_to_contain_text("renew")
 
-        press(page, "link", "Case ")
+        press(page, "link", page.get_by_role("rowheader").last.inner_text())
         expect(page.get_by_text("pair of strangers")).to_be_visible()
         expect(page.get_by_text("The same face, under a second name")).to_be_visible()
         inspect(page, "case")

@@ -14,7 +14,10 @@ fn gallery_with_snapshots(site: &Site) -> Gallery {
     let mut gallery = site.gallery();
     save_unsearched(&mut gallery, &crowd(40)).unwrap();
     looks::record(&mut gallery, &vec![looks::Look::Search(None); 4096]).unwrap();
-    assert_eq!((codes(&gallery).len(), named(&gallery, "of 39")), (40, vec![id("39")]));
+    assert_eq!(
+        (codes(&gallery).len(), named(&gallery, "of 39")),
+        (40, vec![id("39")])
+    );
     assert_eq!(made(&gallery).len(), 2);
     gallery
 }
@@ -48,11 +51,17 @@ fn they_follow_changes_and_are_made_again_when_damaged(site: Site) {
     let is_current = |gallery: &Gallery| {
         let all = codes(gallery);
         assert_eq!((all.len(), all[&id("7")]), (41, 2));
-        assert_eq!([named(gallery, "zoe"), named(gallery, "of 39")], [vec![id("39")], vec![]]);
+        assert_eq!(
+            [named(gallery, "zoe"), named(gallery, "of 39")],
+            [vec![id("39")], vec![]]
+        );
     };
     is_current(&gallery);
     assert_eq!(made(&gallery), first);
-    assert!(!holds(&stored_bytes(&gallery), b"Name of 3") && !holds(&stored_bytes(&gallery), b"code of 3"));
+    assert!(
+        !holds(&stored_bytes(&gallery), b"Name of 3")
+            && !holds(&stored_bytes(&gallery), b"code of 3")
+    );
 
     flip(&gallery, "snapshots", "sealed", "slot = -1");
     flip(&gallery, "keys", "wrapped", "slot = -2");
@@ -71,8 +80,14 @@ fn an_erasure_and_a_new_key_leave_no_key_to_them(site: Site) {
         let keys: Vec<Vec<u8>> = all(&gallery, "SELECT wrapped FROM keys WHERE slot < 0");
         assert!(keys.len() == 2 && keys.iter().all(|key| key[..8] != [0; 8]));
         destroy(&mut gallery);
-        assert!(made(&gallery).is_empty() && keys.iter().all(|key| !holds(&stored_bytes(&gallery), key)));
-        assert_eq!((codes(&gallery).len(), named(&gallery, "of 39")), (39, vec![]));
+        assert!(
+            made(&gallery).is_empty()
+                && keys.iter().all(|key| !holds(&stored_bytes(&gallery), key))
+        );
+        assert_eq!(
+            (codes(&gallery).len(), named(&gallery, "of 39")),
+            (39, vec![])
+        );
     }
 }
 

@@ -1,6 +1,9 @@
 //! The face chip: the color square, aligned by five landmarks, that embedding networks take.
 
+use std::ops::Add;
+
 use image::RgbImage;
+use rayon::prelude::*;
 
 use super::Landmarks;
 use crate::network::Input;
@@ -41,29 +44,41 @@ impl Chip {
         // Shrinking averages the area under each pixel, so that detail does not alias.
         let taps = (to_picture.scale().round() as usize).clamp(1, 8);
         let (width, height) = (pixels.width() as f32, pixels.height() as f32);
-        let mut outside = 0;
-        let mut pixel = |number: usize| {
-            let corner = Point::new((number % side) as f32, (number / side) as f32);
-            let center = to_picture.apply(corner + Point::repeat(0.5));
-            outside += usize::from(
-                !(0.0..width).contains(&center.x) || !(0.0..height).contains(&center.y),
-            );
-            let mut sum = [0.0; 3];
-            for down in 0..taps {
-                for across in 0..taps {
-                    let offset = Point::new(across as f32 + 0.5, down as f32 + 0.5) / taps as f32;
-                    let at = to_picture.apply(corner + offset);
-                    let color = if taps < 3 {
-                        bilinear(pixels, at)
-                    } else {
-                        nearest(pixels, at.x, at.y)
-                    };
-                    sum = std::array::from_fn(|channel| sum[channel] + color[channel]);
-                }
-            }
+        let offset = |tap: usize| {
+            Point::new((tap % taps) as f32 + 0.5, (tap / taps) as f32 + 0.5) / taps as f32
+        };
+        let offsets = Vec::from_iter((0..taps * taps).map(|tap| to_picture.linear * offset(tap)));
+        let source = Source::of(pixels);
+        let pixel = |x: usize, y: usize| {
+            let corner = to_picture.apply(Point::new(x as f32, y as f32));
+            let places = offsets.iter().map(|offset| corner + offset);
+            let sum = match taps {
+                ..3 => places.fold([0.0; 3], |sum, at| add(sum, source.bilinear(at))),
+                _ => places
+                    .fold([0; 3], |sum, at| {
+                        add(sum, source.at(at.x as i32, at.y as i32))
+                    })
+                    .map(|sum| sum as f32),
+            };
             sum.map(|sum| sum / (taps * taps) as f32)
         };
-        let pixels = (0..side * side).map(&mut pixel).collect();
+        let mut pixels = vec![[0.0; 3]; side * side];
+        let fill = |(y, row): (usize, &mut [[f32; 3]])| {
+            row.iter_mut()
+                .enumerate()
+                .for_each(|(x, color)| *color = pixel(x, y));
+            let centers =
+                (0..side).map(|x| to_picture.apply(Point::new(x as f32 + 0.5, y as f32 + 0.5)));
+            centers
+                .filter(|at| !(0.0..width).contains(&at.x) || !(0.0..height).contains(&at.y))
+                .count()
+        };
+        let outside: usize = pixels
+            .par_chunks_mut(side)
+            .enumerate()
+            .with_min_len(16)
+            .map(fill)
+            .sum();
         let mut chip = Self {
             image: Input {
                 width: side,
@@ -103,22 +118,55 @@ impl Chip {
     }
 }
 
-#[inline]
-fn nearest(pixels: &RgbImage, x: f32, y: f32) -> [f32; 3] {
-    let (x, y) = (
-        (x as u32).min(pixels.width() - 1),
-        (y as u32).min(pixels.height() - 1),
-    );
-    pixels[(x, y)].0.map(f32::from)
+#[inline(always)]
+fn add<T: Add<Output = T> + Copy>(a: [T; 3], b: [T; 3]) -> [T; 3] {
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-#[inline]
-fn bilinear(pixels: &RgbImage, at: Point) -> [f32; 3] {
-    let (x, y) = ((at.x - 0.5).max(0.0), (at.y - 0.5).max(0.0));
-    let (across, down) = (x - (x as u32) as f32, y - (y as u32) as f32);
-    let mix = |a: [f32; 3], b: [f32; 3], share: f32| {
-        std::array::from_fn(|c| a[c] + share * (b[c] - a[c]))
-    };
-    let row = |y| mix(nearest(pixels, x, y), nearest(pixels, x + 1.0, y), across);
-    mix(row(y), row(y + 1.0), down)
+/// A picture whose edges go on for ever.
+struct Source<'a> {
+    pixels: &'a [[u8; 3]],
+    width: i32,
+    height: i32,
+}
+
+impl<'a> Source<'a> {
+    fn of(image: &'a RgbImage) -> Self {
+        Self {
+            pixels: image.as_raw().as_chunks().0,
+            width: image.width() as i32,
+            height: image.height() as i32,
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, x: i32, y: i32) -> [i32; 3] {
+        let (x, y) = (x.max(0).min(self.width - 1), y.max(0).min(self.height - 1));
+        let [red, green, blue] = self.pixels[(y * self.width + x) as usize];
+        [red.into(), green.into(), blue.into()]
+    }
+
+    #[inline(always)]
+    fn bilinear(&self, at: Point) -> [f32; 3] {
+        let (x, y) = (
+            (at.x - 0.5).clamp(0.0, self.width as f32),
+            (at.y - 0.5).clamp(0.0, self.height as f32),
+        );
+        let (left, top) = (x as i32, y as i32);
+        let (across, down) = (x - left as f32, y - top as f32);
+        let [a, b, c, d] = [
+            self.at(left, top),
+            self.at(left + 1, top),
+            self.at(left, top + 1),
+            self.at(left + 1, top + 1),
+        ];
+        let band = |n: usize| {
+            let (above, below) = (
+                a[n] as f32 + across * (b[n] - a[n]) as f32,
+                c[n] as f32 + across * (d[n] - c[n]) as f32,
+            );
+            above + down * (below - above)
+        };
+        [band(0), band(1), band(2)]
+    }
 }

@@ -15,7 +15,12 @@ fn scores() -> Vec<f32> {
     let model = |name| std::fs::read(data.join("models").join(name)).unwrap();
     let finder =
         Finder::with_detector(Detector::new(&model("face_detection_yunet_2023mar.onnx")).unwrap());
-    let plain_rgb = Preprocessing { channels: ChannelOrder::Rgb, layout: InputLayout::Nchw, mean: PerChannel::All(0.0), scale: PerChannel::All(1.0) };
+    let plain_rgb = Preprocessing {
+        channels: ChannelOrder::Rgb,
+        layout: InputLayout::Nchw,
+        mean: PerChannel::All(0.0),
+        scale: PerChannel::All(1.0),
+    };
     let embedder = Embedder::new(
         &model("face_recognition_sface_2021dec_int8bq.onnx"),
         plain_rgb,

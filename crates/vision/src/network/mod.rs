@@ -3,6 +3,8 @@
 //! rten runs any network, and is the reference. With AVX2 or NEON, a network that is built like
 //! the two that ninelight ships is [`compiled`] to fused integer kernels, which are faster.
 
+#[cfg(test)]
+mod benchmark;
 mod compiled;
 mod onnx;
 mod reference;

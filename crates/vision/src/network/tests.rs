@@ -136,7 +136,7 @@ fn relative_error(fast: &[f32], exact: &[f32]) -> f32 {
     (error / exact.iter().map(|value| value * value).sum::<f32>()).sqrt()
 }
 
-fn noise(width: usize, height: usize) -> Input {
+pub(super) fn noise(width: usize, height: usize) -> Input {
     let mut random = Pcg32::seed_from_u64(0);
     Input {
         width,
@@ -208,7 +208,7 @@ fn a_cut_or_garbled_file_is_an_error_or_a_network_and_never_a_panic() {
     }
 }
 
-mod real_data {
+pub(super) mod real_data {
     use super::*;
     use crate::face::Chip;
 
@@ -217,42 +217,12 @@ mod real_data {
     }
 
     /// YuNet and SFace.
-    fn published() -> [Vec<u8>; 2] {
+    pub fn published() -> [Vec<u8>; 2] {
         [
             "face_detection_yunet_2023mar.onnx",
             "face_recognition_sface_2021dec_int8bq.onnx",
         ]
         .map(|model| std::fs::read(data().join("models").join(model)).unwrap())
-    }
-
-    #[test]
-    #[ignore = "a benchmark that needs ../shared/data: run it with --nocapture"]
-    fn engine_benchmark() {
-        let [detector, embedding] = published();
-        let heads = ["cls", "obj", "kps"].map(|name| [8, 16, 32].map(|by| format!("{name}_{by}")));
-        for (name, onnx, outputs, input) in [
-            ("SFace", &embedding, &[][..], noise(112, 112)),
-            ("YuNet", &detector, heads.as_flattened(), noise(128, 128)),
-            ("YuNet", &detector, heads.as_flattened(), noise(320, 256)),
-        ] {
-            let graph = Graph::parse(onnx, outputs).unwrap();
-            let engines = [
-                Network::load(onnx, outputs).unwrap(),
-                Network::in_rten(graph, InputLayout::Nchw).unwrap(),
-            ];
-            // The engines alternate, in bursts long enough to warm the caches.
-            let mut best = [f64::MAX; 2];
-            for run in 0..400 {
-                let (engine, start) = (run / 20 % 2, std::time::Instant::now());
-                engines[engine].run(&input).unwrap();
-                best[engine] = best[engine].min(1e3 * start.elapsed().as_secs_f64());
-            }
-            let ([compiled, rten], Input { width, height, .. }) = (best, input);
-            println!(
-                "{name} {width}x{height}: compiled {compiled:.2} ms, rten {rten:.2} ms, gain {:.1}",
-                rten / compiled
-            );
-        }
     }
 
     #[test]

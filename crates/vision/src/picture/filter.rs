@@ -1,6 +1,7 @@
 //! Smoothing and shrinking.
 
 use super::Plane;
+use crate::simd::{Simd, vectorized};
 
 impl Plane {
     /// Averages each `factor` x `factor` square into one pixel. A remainder at the edges is dropped.
@@ -34,20 +35,48 @@ impl Plane {
         let (width, height) = (self.width(), self.height());
         let mut blurred = Self::filled(width, height, 0.0);
         let mut padded = vec![0.0; width + 2 * reach];
-        for (y, row) in blurred.values_mut().chunks_exact_mut(width).enumerate() {
-            padded.fill(0.0);
-            for (tap, &weight) in kernel.iter().enumerate() {
-                let source = (y + tap).saturating_sub(reach).min(height - 1);
-                add_scaled(&mut padded[reach..], self.row(source), weight);
+        let (mut starts, shifts) = (vec![0; kernel.len()], Vec::from_iter(0..kernel.len()));
+        vectorized!(
+            |simd| for (y, row) in blurred.values_mut().chunks_exact_mut(width).enumerate() {
+                for (tap, start) in starts.iter_mut().enumerate() {
+                    *start = width * (y + tap).saturating_sub(reach).min(height - 1);
+                }
+                weigh(
+                    simd,
+                    self.values(),
+                    &starts,
+                    &kernel,
+                    &mut padded[reach..][..width],
+                );
+                let (first, last) = (padded[reach], padded[reach + width - 1]);
+                padded[..reach].fill(first);
+                padded[reach + width..].fill(last);
+                weigh(simd, &padded, &shifts, &kernel, row);
             }
-            let (first, last) = (padded[reach], padded[reach + width - 1]);
-            padded[..reach].fill(first);
-            padded[reach + width..].fill(last);
-            for (tap, &weight) in kernel.iter().enumerate() {
-                add_scaled(row, &padded[tap..], weight);
+        );
+        blurred
+    }
+}
+
+/// The weighted sum of the runs of `values` that begin at `starts`.
+#[inline(always)]
+fn weigh(simd: impl Simd, values: &[f32], starts: &[usize], weights: &[f32], sums: &mut [f32]) {
+    const RUN: usize = 32;
+    let taps = || starts.iter().zip(weights);
+    if sums.len() < RUN {
+        sums.fill(0.0);
+        return taps().for_each(|(&start, &weight)| add_scaled(sums, &values[start..], weight));
+    }
+    // The last run overlaps the one before it.
+    for first in (0..sums.len()).step_by(RUN) {
+        let (first, mut run) = (first.min(sums.len() - RUN), [simd.splat(0.0); RUN / 8]);
+        for (&start, &weight) in taps() {
+            let values = values[start + first..][..RUN].as_chunks().0;
+            for (sum, &values) in run.iter_mut().zip(values) {
+                *sum = simd.add(*sum, simd.mul(simd.splat(weight), values));
             }
         }
-        blurred
+        sums[first..][..RUN].copy_from_slice(run.as_flattened());
     }
 }
 
@@ -63,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_blurred_point_keeps_its_light_and_spreads_by_sigma() {
-        let point = Plane::from_fn(21, 21, |x, y| f32::from((x, y) == (10, 10)));
+        let point = Plane::from_fn(41, 21, |x, y| f32::from((x, y) == (10, 10)));
         let blurred = point.blurred(2.0);
         assert!((blurred.mean() - point.mean()).abs() < 1e-6);
         assert!((blurred.at(12, 10) / blurred.at(10, 10) - (-0.5f32).exp()).abs() < 1e-4);

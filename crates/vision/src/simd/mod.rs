@@ -4,25 +4,31 @@
 //! A kernel and all that it calls must be `#[inline(always)]`, or it is compiled without the
 //! instructions and runs many times slower.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 #[cfg(test)]
 mod tests;
-
 #[cfg(target_arch = "x86_64")]
-pub use avx2::{Native, native};
+mod x86;
+
 #[cfg(target_arch = "aarch64")]
 pub use neon::{Native, native};
 pub use portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub use x86::{Native, native, wide};
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub type Native = Portable;
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub fn native() -> Option<Native> {
+    None
+}
+
+/// Instructions that take a whole [`Simd::add_wide_times_pair`] at once.
+#[cfg(not(target_arch = "x86_64"))]
+pub fn wide() -> Option<Native> {
     None
 }
 
@@ -34,6 +40,9 @@ pub type I8x32 = [i8; 32];
 
 /// Proof that the processor has a set of instructions. Only `add_i16` may overflow.
 pub trait Simd: Copy + Send + Sync {
+    /// Whether two vectors fit one register.
+    const IS_WIDE: bool = false;
+
     /// Runs a kernel, compiled with these instructions. Each thread must enter it anew.
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T;
 
@@ -56,6 +65,14 @@ pub trait Simd: Copy + Send + Sync {
     #[inline(always)]
     fn add_times_pair(self, sums: I32x8, values: I16x16, pair: i32) -> I32x8 {
         self.add_pair_products(sums, self.splat_pair(pair), values)
+    }
+    /// The same for two vectors.
+    #[inline(always)]
+    fn add_wide_times_pair(self, sums: [I32x8; 2], values: [I16x16; 2], pair: i32) -> [I32x8; 2] {
+        [
+            self.add_times_pair(sums[0], values[0], pair),
+            self.add_times_pair(sums[1], values[1], pair),
+        ]
     }
     /// It wraps.
     fn add_i16(self, a: I16x16, b: I16x16) -> I16x16;

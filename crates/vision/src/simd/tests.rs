@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 
-type Results = ([F32x8; 6], [I16x16; 4], [I32x8; 4], [U8x32; 2], bool);
+type Results = ([F32x8; 6], [I16x16; 4], [I32x8; 6], [U8x32; 2], bool);
 
 /// Every operation, on values that are the same for a seed.
 #[inline(always)]
@@ -17,6 +17,7 @@ fn results(simd: impl Simd, seed: u64) -> Results {
     let sums: [I32x8; 8] = from_fn(|_| from_fn(|_| random.random_range(-99_999..99_999)));
     let [p, q]: [I16x16; 2] = from_fn(|_| from_fn(|_| random.random_range(-30_000..30_000)));
     let (bytes, pair): (U8x32, i32) = (random.random(), pulp::cast([q[0], q[1]]));
+    let wide = simd.add_wide_times_pair([sums[0], sums[1]], [p, q], pair);
     let signed: I8x32 = from_fn(|_| random.random_range(-63..=63));
     (
         [
@@ -38,6 +39,8 @@ fn results(simd: impl Simd, seed: u64) -> Results {
             simd.add_times_pair(sums[0], p, pair),
             simd.add_byte_products(sums[0], bytes, signed),
             simd.totals(sums),
+            wide[0],
+            wide[1],
         ],
         simd.nibbles(bytes),
         simd.any_above(sums[0], 80_000),
@@ -52,5 +55,8 @@ fn every_operation_gives_what_plain_arithmetic_does() {
             vectorized!(|simd| results(simd, seed)),
             results(Portable, seed)
         );
+        if let Some(simd) = wide() {
+            assert_eq!(results(simd, seed), results(Portable, seed));
+        }
     }
 }

@@ -166,7 +166,7 @@ impl CasePage {
                     @if self.file.case.kind == CaseKind::Renewal {
                         "Age, illness or a poor old photo can lower an honest person's score."
                     } @else {
-                        "Twins and relatives score higher, and one face was compared with everyone on file."
+                        "Twins and relatives are no strangers, and this face was compared with everyone on file."
                     }
                 }
             }

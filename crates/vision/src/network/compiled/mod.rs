@@ -112,7 +112,10 @@ impl Program {
     }
 
     pub fn run(&self, input: &Input) -> Result<Vec<Vec<f32>>, NetworkError> {
-        self.run_with(self.simd, input)
+        match simd::wide() {
+            Some(wide) => self.run_with(wide, input),
+            None => self.run_with(self.simd, input),
+        }
     }
 
     pub fn run_with(&self, simd: impl Simd, input: &Input) -> Result<Vec<Vec<f32>>, NetworkError> {

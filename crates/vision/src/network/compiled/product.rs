@@ -89,19 +89,40 @@ impl Product {
 
     /// Writes every channel of each of the pixels.
     #[inline(always)]
-    pub fn apply(&self, simd: impl Simd, rows: &Rows, output: &mut [f32]) {
+    pub fn apply<S: Simd>(&self, simd: S, rows: &Rows, output: &mut [f32]) {
+        // Wide registers have room for the sums of two panels, and need that many to stay busy.
+        let pairs = if S::IS_WIDE { self.panels.len() / 2 } else { 0 };
+        for first in (0..2 * pairs).step_by(2) {
+            self.apply_panels::<2>(simd, first, rows, output);
+        }
+        for first in 2 * pairs..self.panels.len() {
+            self.apply_panels::<1>(simd, first, rows, output);
+        }
+    }
+
+    #[inline(always)]
+    fn apply_panels<const P: usize>(
+        &self,
+        simd: impl Simd,
+        first: usize,
+        rows: &Rows,
+        output: &mut [f32],
+    ) {
         let (output, _) = output.as_chunks_mut::<PANEL>();
         let count = self.panels.len();
-        for (number, panel) in self.panels.iter().enumerate() {
-            let groups = rows
-                .pairs
-                .chunks_exact(ROWS * self.depth / 2)
-                .zip(rows.scales.as_chunks::<ROWS>().0);
-            for ((pairs, scales), output) in groups.zip(output.chunks_mut(ROWS * count)) {
-                let sums = panel.sums::<ROWS>(simd, pairs);
+        let panels: &[Panel; P] = self.panels[first..]
+            .first_chunk()
+            .expect("there are so many");
+        let groups = rows
+            .pairs
+            .chunks_exact(ROWS * self.depth / 2)
+            .zip(rows.scales.as_chunks::<ROWS>().0);
+        for ((pairs, scales), output) in groups.zip(output.chunks_mut(ROWS * count)) {
+            let sums = sums::<P, ROWS>(simd, panels, pairs);
+            for nth in 0..P {
                 for row in 0..ROWS {
-                    if let Some(output) = output.get_mut(row * count + number) {
-                        *output = panel.finish(simd, sums[row], scales[row]);
+                    if let Some(output) = output.get_mut(row * count + first + nth) {
+                        *output = panels[nth].finish(simd, sums[row][nth], scales[row]);
                     }
                 }
             }
@@ -119,7 +140,13 @@ impl Product {
         outputs.zip(&self.panels).for_each(|(output, panel)| {
             *output = simd.vectorize(
                 #[inline(always)]
-                || panel.finish(simd, panel.sums::<1>(simd, &row.pairs)[0], row.scales[0]),
+                || {
+                    panel.finish(
+                        simd,
+                        sums::<1, 1>(simd, std::array::from_ref(panel), &row.pairs)[0][0],
+                        row.scales[0],
+                    )
+                },
             );
         });
     }
@@ -155,26 +182,34 @@ impl Rows {
     }
 }
 
-impl Panel {
-    /// The integer products with `N` pixels, whose `pairs` lie end to end.
-    #[inline(always)]
-    fn sums<const N: usize>(&self, simd: impl Simd, pairs: &[i32]) -> [[I32x8; 2]; N] {
-        let length = self.weights.len();
-        let mut rows: [&[i32]; N] = [&[]; N];
-        for (number, row) in rows.iter_mut().enumerate() {
-            *row = &pairs[number * length..][..length];
-        }
-        let mut sums = [[[0; 8]; 2]; N];
-        for pair in 0..length {
-            let [low, high] = self.weights[pair].0;
-            for (sums, row) in sums.iter_mut().zip(rows) {
-                sums[0] = simd.add_times_pair(sums[0], low, row[pair]);
-                sums[1] = simd.add_times_pair(sums[1], high, row[pair]);
+/// The integer products of `P` panels with `N` pixels, whose `pairs` lie end to end.
+#[inline(always)]
+fn sums<const P: usize, const N: usize>(
+    simd: impl Simd,
+    panels: &[Panel; P],
+    pairs: &[i32],
+) -> [[[I32x8; 2]; P]; N] {
+    let length = panels[0].weights.len();
+    let mut rows: [&[i32]; N] = [&[]; N];
+    for (number, row) in rows.iter_mut().enumerate() {
+        *row = &pairs[number * length..][..length];
+    }
+    let mut weights: [&[PairWeights]; P] = [&[]; P];
+    for (weights, panel) in weights.iter_mut().zip(panels) {
+        *weights = &panel.weights[..length];
+    }
+    let mut sums = [[[[0; 8]; 2]; P]; N];
+    for pair in 0..length {
+        for (sums, row) in sums.iter_mut().zip(rows) {
+            for (sums, weights) in sums.iter_mut().zip(weights) {
+                *sums = simd.add_wide_times_pair(*sums, weights[pair].0, row[pair]);
             }
         }
-        sums
     }
+    sums
+}
 
+impl Panel {
     /// Back to floats, with the bias and the activation.
     #[inline(always)]
     fn finish(&self, simd: impl Simd, sums: [I32x8; 2], scale: f32) -> [f32; PANEL] {

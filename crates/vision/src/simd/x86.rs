@@ -1,24 +1,80 @@
-//! AVX2 and FMA. Where pulp has no name for an operation, its safe wrapper of the instruction serves.
+//! AVX2 and FMA, and for the networks' products AVX-512 VNNI where the processor has it.
+//!
+//! Where pulp has no name for an operation, its safe wrapper of the instruction serves.
 
-use std::arch::x86_64::_MM_HINT_T0;
+use std::arch::x86_64::{__m512i, _MM_HINT_T0, _mm512_dpwssd_epi32, _mm512_set1_epi32};
+use std::mem::transmute;
+use std::ops::Deref;
 
 use pulp::cast;
 use pulp::x86::V3;
 
 use super::{F32x8, I8x32, I16x16, I32x8, Simd, U8x32};
 
-pub type Native = V3;
+#[derive(Clone, Copy)]
+pub struct Avx<const WIDE: bool>(V3);
+
+pub type Native = Avx<false>;
 
 /// `None` if the processor lacks them.
 #[inline]
 pub fn native() -> Option<Native> {
-    V3::try_new()
+    V3::try_new().map(Avx)
 }
 
-impl Simd for V3 {
+pub fn wide() -> Option<Avx<true>> {
+    let has_them = is_x86_feature_detected!("avx512vnni")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512bw");
+    V3::try_new().filter(|_| has_them).map(Avx)
+}
+
+#[target_feature(enable = "avx2,fma,avx512bw,avx512vl,avx512vnni")]
+fn with_avx512<T>(kernel: impl FnOnce() -> T) -> T {
+    kernel()
+}
+
+impl<const WIDE: bool> Deref for Avx<WIDE> {
+    type Target = V3;
+
     #[inline(always)]
+    fn deref(&self) -> &V3 {
+        &self.0
+    }
+}
+
+impl<const WIDE: bool> Simd for Avx<WIDE> {
+    const IS_WIDE: bool = WIDE;
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "pulp has no VNNI")]
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T {
-        V3::vectorize(self, kernel)
+        match WIDE {
+            // SAFETY: only `wide` makes one, and it has detected these features.
+            true => unsafe { with_avx512(kernel) },
+            false => self.0.vectorize(kernel),
+        }
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "pulp has no VNNI")]
+    fn add_wide_times_pair(self, sums: [I32x8; 2], values: [I16x16; 2], pair: i32) -> [I32x8; 2] {
+        if !WIDE {
+            return [
+                self.add_times_pair(sums[0], values[0], pair),
+                self.add_times_pair(sums[1], values[1], pair),
+            ];
+        }
+        // SAFETY: as above. Any 64 bytes are valid as either type.
+        unsafe {
+            let sums = transmute::<[I32x8; 2], __m512i>(sums);
+            let values = transmute::<[I16x16; 2], __m512i>(values);
+            transmute::<__m512i, [I32x8; 2]>(_mm512_dpwssd_epi32(
+                sums,
+                values,
+                _mm512_set1_epi32(pair),
+            ))
+        }
     }
 
     #[inline(always)]
@@ -101,8 +157,8 @@ impl Simd for V3 {
     #[inline(always)]
     fn totals(self, [a, b, c, d, e, f, g, h]: [I32x8; 8]) -> I32x8 {
         let (first, last) = (
-            cast(half_totals(self, [a, b, c, d])),
-            cast(half_totals(self, [e, f, g, h])),
+            cast(half_totals(self.0, [a, b, c, d])),
+            cast(half_totals(self.0, [e, f, g, h])),
         );
         let low = self.avx2._mm256_permute2x128_si256::<0x20>(first, last);
         let high = self.avx2._mm256_permute2x128_si256::<0x31>(first, last);
