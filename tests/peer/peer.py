@@ -23,7 +23,7 @@ STANDARD = np.array(
 )
 # The detector sees each frame at half size.
 SHRINK = 2
-MOST_QUERIES = 65_536
+MOST_QUERIES = 8192
 STAGES = ("detect", "embed", "search")
 
 

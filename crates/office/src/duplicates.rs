@@ -18,7 +18,7 @@ use crate::{DUPLICATE_STRICTNESS, Result, SharedIndex, cases, settings};
 /// That many full searches take under a minute.
 pub const MOST_SEARCHED_IN_FULL: usize = 2000;
 /// How far under the threshold a pair's codes may score, for the subspace to make up.
-const SLACK: f32 = 0.05;
+const SLACK: f32 = 0.03;
 /// About a second's work among a million.
 const PEOPLE_A_PRODUCT: usize = 1920;
 const PEOPLE_A_READ: u32 = 8192;

@@ -94,6 +94,14 @@ impl FaceIndex {
         let may_hold_others = !transact::read(&mut self.gallery, |t| {
             model::must_take(t, version).map(|()| model::is_settled(t))
         })?;
+        if let Some(length) = self
+            .matcher
+            .embedding_length()
+            .filter(|_| self.index.is_empty())
+        {
+            self.index
+                .reserve(people::count(&mut self.gallery)?, length);
+        }
         let (mut outdated, mut holds_other_model) = (Vec::new(), false);
         let Self {
             gallery,

@@ -48,8 +48,14 @@ impl Matrix {
         if self.bytes.is_empty() {
             self.width = row.len();
         }
-        let padded = row.iter().chain(std::iter::repeat(&ZERO));
-        self.bytes.extend(padded.take(self.width));
+        let end = self.bytes.len() + self.width;
+        self.bytes.extend_from_slice(row);
+        self.bytes.resize(end, ZERO);
+    }
+
+    /// For so many more embeddings of this `length`.
+    pub fn reserve(&mut self, rows: usize, length: usize) {
+        self.bytes.reserve(rows * length.next_multiple_of(LANES));
     }
 
     pub fn row(&self, row: usize) -> &[u8] {

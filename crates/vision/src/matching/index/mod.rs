@@ -100,6 +100,13 @@ impl<K: Clone + Eq + Hash> Index<K> {
         self.rows.rows_of(key).next().is_some()
     }
 
+    /// Makes room for so many more embeddings of this `length`. Growing by steps takes longer, and
+    /// leaves memory behind.
+    pub fn reserve(&mut self, codes: usize, length: usize) {
+        self.rows.reserve(codes);
+        self.embeddings.reserve(codes, length);
+    }
+
     /// Holds these codes for a person, in place of any before.
     pub fn insert(&mut self, key: K, codes: Vec<Code>) {
         self.remove(&key);

@@ -31,6 +31,12 @@ impl<K: Eq + Hash> RowKeys<K> {
             .filter(move |&row| self.keys[row] == *key)
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        let Self { keys, rows, hasher } = self;
+        keys.reserve(more);
+        rows.reserve(more, |&row| hasher.hash_one(&keys[row as usize]));
+    }
+
     pub fn push(&mut self, key: K) {
         let Self { keys, rows, hasher } = self;
         let (hash, row) = (hasher.hash_one(&key), keys.len() as u32);
