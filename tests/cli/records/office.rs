@@ -294,7 +294,7 @@ fn a_damaged_record_is_named_and_stops_no_one_else() {
 #[test]
 fn the_records_benchmark_gives_every_figure() {
     let figures = run(&Office::new(), "bench records --people 40 --booths 3");
-    assert_eq!(figures.len(), 17);
+    assert_eq!(figures.len(), 19);
     assert!(
         figures
             .iter()
