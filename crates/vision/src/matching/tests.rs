@@ -167,26 +167,29 @@ fn scores_depend_on_who_is_enrolled_and_not_on_who_was_or_on_the_order() {
 #[test]
 fn a_gallery_tightens_as_far_as_its_people_are_alike_and_not_for_twins() {
     // Faces that vary in fewer ways have a wider spread of cosines.
-    let measure = |ways: usize, twins: usize| {
+    let measure = |ways: usize, people: usize, twins: usize| {
         let (mut random, mut index) = (Pcg32::seed_from_u64(6), Index::new());
         let mut face = || {
             let mut values = any(&mut random).values().to_vec();
             values[ways..].fill(0.0);
             Embedding::new(values, 0.0)
         };
-        let mut faces = Vec::from_iter((0..300).map(|_| face()));
+        let mut faces = Vec::from_iter((0..people).map(|_| face()));
         for twin in 0..twins {
-            faces.push(Embedding::mean([(1.0, &faces[twin]), (0.3, &face())]));
+            faces.push(Embedding::mean([
+                (1.0, &faces[twin % people]),
+                (0.3, &face()),
+            ]));
         }
         for (person, face) in faces.iter().enumerate() {
             index.insert(person, vec![Code::of(face)]);
         }
         index.measure_impostors(&CALIBRATION).unwrap()
     };
-    for twins in [0, 30] {
-        assert_eq!(measure(128, twins).1, CALIBRATION.thresholds);
+    for (people, twins) in [(300, 0), (300, 30), (60, 120)] {
+        assert_eq!(measure(128, people, twins).1, CALIBRATION.thresholds);
     }
-    let ((rate, raised), (_, with_twins)) = (measure(48, 0), measure(48, 30));
+    let ((rate, raised), (_, with_twins)) = (measure(48, 300, 0), measure(48, 300, 30));
     // At 48, one cosine in a thousand reaches 0.43, and the level is 0.26.
     assert!(rate > 0.0015, "{rate}");
     assert!(

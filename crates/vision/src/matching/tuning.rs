@@ -21,6 +21,8 @@ const LEAST_PER_TENFOLD: f32 = 0.02;
 const SOFTNESS: f32 = 0.02;
 /// What a refusal without a cohort counts for: galleries soon outgrow that.
 const WEIGHT_WITHOUT_COHORT: f32 = 0.25;
+/// In a gallery, a pair that the model calls this rare is taken for one face, or for twins.
+const NO_STRANGER_RATE: f32 = 1e-6;
 /// A step must spare this share of one sample's probes.
 const LEAST_GAIN: f32 = 0.002;
 
@@ -181,7 +183,11 @@ pub(super) fn measure(
     people: usize,
     model: &Calibration,
 ) -> Option<(f32, Thresholds)> {
+    // Second identities may be so many that they are the tail, and would hide themselves by raising
+    // the threshold. So the model says who is no stranger, and that also bounds the rise.
+    let most = model.thresholds.score_at(NO_STRANGER_RATE);
     let scores = nearest.iter().map(|one| one.score(&model.fusion));
+    let scores = scores.filter(|&score| score < most);
     let tail = Tail::fit(scores.collect(), people * people.saturating_sub(1) / 2)?;
     let rate = tail.rate_at(model.thresholds.one_in_a_thousand);
     let own = Thresholds::through(tail.score_at(FMR / margin(people)), &tail).rounded_up();
