@@ -36,7 +36,9 @@ class Office:
     def serving(self, *words):
         """Gives the line that the server prints once it listens."""
         command = [PROGRAM, "--json", *words, "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(command, cwd=self.home, env=self.env, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            command, cwd=self.home, env=self.env, stdout=subprocess.PIPE
+        ) as server:
             try:
                 yield json.loads(server.stdout.readline())
             finally:
