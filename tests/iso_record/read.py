@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 from unittest import mock
 
 from asn1crypto import parser
@@ -26,7 +27,7 @@ FAC.FACImageFile.mode = property(
 Read = tuple[bytes, list[tuple[int, int]]]
 
 
-def eyes_of(points: list) -> list[tuple[int, int]]:
+def eyes_of(points: list[Any]) -> list[tuple[int, int]]:
     assert [(point.point_type, point.point_code) for point in points] == [(1, 0xC1), (1, 0xC2)]
     return [(point.x, point.y) for point in points]
 
@@ -52,7 +53,7 @@ def read_2011(path: Path, size: tuple[int, int]) -> Read:
         except AttributeError as stop:
             # The first field that it has not read.
             assert stop.name == "face_image_type", stop
-            fields = stop.obj
+            fields: Any = stop.obj
     assert fields.length == path.stat().st_size - 17
     kind, encoding, *stated, _, _, _, colors, length = struct.unpack(">BBHHBHBBI", file.read(15))
     assert (kind, encoding, tuple(stated), colors) == (1, 0, size, 1)
