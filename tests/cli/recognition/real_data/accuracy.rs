@@ -73,7 +73,7 @@ fn among_thousands_the_subspace_costs_the_embedding_nothing() {
         (STRANGERS, 4),
     ];
     assert_at_most(&both, 420, &limits);
-    assert_at_most(&both, 420, &[(NOT_MATCHED, 46), ("missed", 43)]);
+    assert_at_most(&both, 420, &[(NOT_MATCHED, 46), ("missed", 35)]);
 }
 
 #[test]
@@ -99,8 +99,8 @@ fn one_picture_is_recognized_under_hard_light_and_with_any_expression() {
         &report,
         940,
         &[
-            ("wrong", 5),
-            (NOT_MATCHED, 48),
+            ("wrong", 4),
+            (NOT_MATCHED, 44),
             (STRANGERS, 9),
             ("strangers_matched_live", 2),
         ],
