@@ -69,7 +69,8 @@ impl FaceTracker {
         let pose = found.map_or(guide(width, height), |face| face.pose);
         let correction = Reading::of(&shot.pixels, &pose, rig).correction();
         let probed = found.map_err(Unusable::from).and_then(|face| {
-            let probe = (self.makes_probes).then(|| matcher.probe(&shot.pixels, &picture, &face));
+            let probe =
+                (self.makes_probes).then(|| matcher.probe_of_frame(&shot.pixels, &picture, &face));
             Ok((face, probe.transpose()?))
         });
         self.metered = Some((shot, correction));

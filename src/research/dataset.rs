@@ -96,14 +96,6 @@ impl Dataset {
         }
     }
 
-    /// Keeps at most so many of each person's probes, evenly spread.
-    pub fn thin(&mut self, most: usize) {
-        for (nth, subject) in self.subjects.iter_mut().enumerate() {
-            let step = subject.probes.len().div_ceil(most).max(1);
-            subject.probes = (subject.probes.drain(..).skip(nth % step).step_by(step)).collect();
-        }
-    }
-
     pub fn probes(&self) -> usize {
         self.subjects.iter().map(|one| one.probes.len()).sum()
     }

@@ -9,9 +9,6 @@ use crate::cli::{Exit, Globals, output};
 use crate::models::{self, DEFAULT_ENDPOINT, DETECTOR, EMBEDDING};
 use crate::research::{Dataset, Disturbance, Experiment, Half};
 
-/// More pictures of one person tell the tuning little that is new.
-const PROBES_A_PERSON: usize = 20;
-
 /// Get the face detector and the face embedding, which all work on real faces needs, or tune an embedding
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ninelight models fetch")]
@@ -85,7 +82,6 @@ fn tune(sets: &[PathBuf], cropped: &[PathBuf], globals: &Globals) -> Result<()> 
             let mut dataset = Dataset::read(folder, lights)?;
             dataset.cropped |= cropped.contains(folder);
             dataset.keep_half(Half::Tuning, false);
-            dataset.thin(PROBES_A_PERSON);
             ensure!(
                 dataset.subjects.len() > 1 && dataset.probes() > 0,
                 "the first half of {folder:?} needs at least two people, and a second picture of some"

@@ -134,7 +134,7 @@ impl Bench<'_> {
         let Ok(face) = run.lap(matcher.finder().find(&light)) else {
             return Ok(run);
         };
-        let probe = run.lap(matcher.probe(frame, &light, &face)?);
+        let probe = run.lap(matcher.probe_of_frame(frame, &light, &face)?);
         let shortlist = run.lap(index.index().shortlist(&probe, Search::default()));
         if !timed && !self.whole {
             self.store_templates(gallery, &shortlist.keys)?;

@@ -52,7 +52,8 @@ impl Sitter {
         let light = Plane::from_image(&pixels.clone().into());
         Some(Self {
             template: matcher.template(&newest.0, newest.1.as_ref()).ok()?,
-            probe: matcher.probe(&pixels, &light, &face).ok()?,
+            // The usual probe would mirror the picture back.
+            probe: matcher.probe_of_frame(&pixels, &light, &face).ok()?,
         })
     }
 }

@@ -18,8 +18,7 @@ pub struct Fusion {
     pub assumed_level: f32,
     /// How that level rises with the degradation of the two views.
     pub level_per_degradation: f32,
-    /// The bonus for each unit of lead, in good views and in poor ones.
-    pub good_view_weight: f32,
+    /// In poor views, the bonus for each unit of lead.
     pub poor_view_weight: f32,
     /// In poor views, the lead from which the bonus counts.
     pub poor_view_floor: f32,
@@ -65,7 +64,6 @@ impl Fusion {
     pub const START: Self = Self {
         assumed_level: 0.32,
         level_per_degradation: 0.16,
-        good_view_weight: 0.1,
         poor_view_weight: 0.6,
         poor_view_floor: 0.2,
         lead_alone: 0.7,
@@ -73,11 +71,10 @@ impl Fusion {
     pub(super) const MOST: f32 = 2.0;
 
     /// Each constant, with the step by which tuning moves it.
-    pub(super) fn constants(&mut self) -> [(&mut f32, f32); 6] {
+    pub(super) fn constants(&mut self) -> [(&mut f32, f32); 5] {
         [
             (&mut self.assumed_level, 0.01),
             (&mut self.level_per_degradation, 0.02),
-            (&mut self.good_view_weight, 0.05),
             (&mut self.poor_view_weight, 0.1),
             (&mut self.poor_view_floor, 0.05),
             (&mut self.lead_alone, 0.05),

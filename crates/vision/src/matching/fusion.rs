@@ -1,8 +1,9 @@
 //! Joining the two descriptors' similarities into one score.
 //!
-//! The score is the embedding's cosine less the level that strangers reach with either face, plus a
-//! bonus for a clear subspace lead. A poor lead costs nothing: it says little about someone enrolled
-//! years ago. The weights are a model's own [`Fusion`].
+//! The score is the embedding's cosine less the level that strangers reach with either face. In poor
+//! views a clear subspace lead adds a bonus. In good ones it would spare no one, and a shared pose
+//! can give a stranger a lead. A poor lead costs nothing: it says little about someone enrolled years
+//! ago. The weights are a model's own [`Fusion`].
 
 use super::cohort::Level;
 use super::subspace::Lead;
@@ -14,8 +15,6 @@ const ORIGIN: f32 = 0.15;
 const HIGHEST_LEVEL: f32 = 0.9;
 /// Taken off for a covered face, as the same mask makes strangers alike.
 const COVERING_PENALTY: f32 = 0.12;
-/// In good views a shared pose can give a stranger this much of a lead.
-const GOOD_VIEW_FLOOR: f32 = 0.5;
 /// Views are good while their degradations add up to less than this, and poor from 2.
 const HARMLESS: f32 = 0.6;
 /// A lead counts up to this many times that of the weaker half of the face.
@@ -92,9 +91,7 @@ impl Similarity {
         let degradation = self.views.iter().map(Views::degradation);
         let poorness =
             ((degradation.fold(0.0, f32::max) - HARMLESS) / (2.0 - HARMLESS)).clamp(0.0, 1.0);
-        let if_good = fusion.good_view_weight * (lead - GOOD_VIEW_FLOOR).max(0.0);
-        let if_poor = fusion.poor_view_weight * (lead - fusion.poor_view_floor).max(0.0);
-        let bonus = (1.0 - poorness) * if_good + poorness * if_poor;
+        let bonus = poorness * fusion.poor_view_weight * (lead - fusion.poor_view_floor).max(0.0);
         (alone + bonus).max(poorness * fusion.lead_alone * lead.max(0.0))
     }
 

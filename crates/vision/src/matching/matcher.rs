@@ -94,9 +94,34 @@ impl Matcher {
 
     /// `pixels` is the picture as it came, and `light` its brightness, linear in light if known.
     pub fn probe(&self, pixels: &RgbImage, light: &Plane, face: &Face) -> Result<Probe, Unusable> {
+        self.probe_by(Embedder::embed_with_mirror, pixels, light, face)
+    }
+
+    /// The same with one run of the network, for live frames: the [`Vote`](super::Vote) steadies those.
+    pub fn probe_of_frame(
+        &self,
+        pixels: &RgbImage,
+        light: &Plane,
+        face: &Face,
+    ) -> Result<Probe, Unusable> {
+        self.probe_by(Embedder::embed, pixels, light, face)
+    }
+
+    fn probe_by(
+        &self,
+        embed: fn(&Embedder, &Chip) -> Embedding,
+        pixels: &RgbImage,
+        light: &Plane,
+        face: &Face,
+    ) -> Result<Probe, Unusable> {
         let (subspace, embedding) = rayon::join(
             || SubspaceProbe::new(light, face),
-            || self.embed(pixels, face),
+            || {
+                Some(embed(
+                    self.embedder.as_ref()?,
+                    &self.finder.chip(pixels, face),
+                ))
+            },
         );
         Ok(Probe {
             subspace: subspace?,

@@ -71,11 +71,26 @@ impl Embedder {
     }
 
     pub fn embed(&self, chip: &Chip) -> Embedding {
+        self.run(&chip.image, degradation(chip))
+    }
+
+    /// The mean of the chip's embedding and its mirror image's, which is steadier than either.
+    pub fn embed_with_mirror(&self, chip: &Chip) -> Embedding {
+        let rows = chip.image.pixels.chunks(chip.image.width);
+        let mirrored = Input {
+            pixels: rows.flat_map(|row| row.iter().rev()).copied().collect(),
+            ..chip.image
+        };
+        let (plain, mirrored) = rayon::join(|| self.embed(chip), || self.run(&mirrored, 0.0));
+        Embedding::mean([(1.0, &plain), (1.0, &mirrored)])
+    }
+
+    fn run(&self, image: &Input, degradation: f32) -> Embedding {
         // It ran on loading at this size. Were it to fail now, zeros match no one.
-        let output = self.network.run(&self.preprocessing.apply(&chip.image));
+        let output = self.network.run(&self.preprocessing.apply(image));
         let values = (output.ok().map(|output| output.concat()))
             .filter(|values| values.iter().all(|value| value.is_finite()));
-        Embedding::new(values.unwrap_or(vec![0.0; self.length]), degradation(chip))
+        Embedding::new(values.unwrap_or(vec![0.0; self.length]), degradation)
     }
 
     /// The mean over face crops of one sitting under different lights, the frontal one first.
