@@ -94,7 +94,7 @@ impl Matcher {
 
     /// `pixels` is the picture as it came, and `light` its brightness, linear in light if known.
     pub fn probe(&self, pixels: &RgbImage, light: &Plane, face: &Face) -> Result<Probe, Unusable> {
-        self.probe_by(Embedder::embed_with_mirror, pixels, light, face)
+        self.probe_by(Embedder::embed_still, pixels, light, face)
     }
 
     /// The same with one run of the network, for live frames: the [`Vote`](super::Vote) steadies those.
@@ -104,7 +104,7 @@ impl Matcher {
         light: &Plane,
         face: &Face,
     ) -> Result<Probe, Unusable> {
-        self.probe_by(Embedder::embed, pixels, light, face)
+        self.probe_by(Embedder::embed_frame, pixels, light, face)
     }
 
     fn probe_by(

@@ -19,6 +19,9 @@ const OUTSIDE: (f32, f32) = (0.15, 0.55);
 const CONTRAST: (f32, f32) = (0.55, 0.85);
 const EYE_DISTANCE: (f32, f32) = (36.0, 20.0);
 
+/// The power that lifts the hardest light's shadows. From 0.5 to 0.7 do as well on the tuning halves.
+const HARD_LIGHT_GAMMA: f32 = 0.6;
+
 /// A mean over many lights lies nearer to every face in hard light, so it counts as this much worse.
 const OF_A_MEAN: f32 = 0.7;
 
@@ -70,18 +73,26 @@ impl Embedder {
         })
     }
 
+    /// As a template keeps it.
     pub fn embed(&self, chip: &Chip) -> Embedding {
         self.run(&chip.image, degradation(chip))
     }
 
-    /// The mean of the chip's embedding and its mirror image's, which is steadier than either.
-    pub fn embed_with_mirror(&self, chip: &Chip) -> Embedding {
-        let rows = chip.image.pixels.chunks(chip.image.width);
+    /// Of a probe, which may be in any light.
+    pub fn embed_frame(&self, chip: &Chip) -> Embedding {
+        self.run(&lift_shadows(chip), degradation(chip))
+    }
+
+    /// The mean of that and its mirror image's, which is steadier than either.
+    pub fn embed_still(&self, chip: &Chip) -> Embedding {
+        let (image, degradation) = (lift_shadows(chip), degradation(chip));
+        let rows = image.pixels.chunks(image.width);
         let mirrored = Input {
             pixels: rows.flat_map(|row| row.iter().rev()).copied().collect(),
-            ..chip.image
+            ..image
         };
-        let (plain, mirrored) = rayon::join(|| self.embed(chip), || self.run(&mirrored, 0.0));
+        let run = |image| self.run(image, degradation);
+        let (plain, mirrored) = rayon::join(|| run(&image), || run(&mirrored));
         Embedding::mean([(1.0, &plain), (1.0, &mirrored)])
     }
 
@@ -118,10 +129,55 @@ fn as_photo(crop: &Plane, exponent: f32) -> RgbImage {
     DynamicImage::from(toned.to_gray()).into_rgb8()
 }
 
+/// The network learned on photos with some fill light, and sees little in deep shadow.
+fn lift_shadows(chip: &Chip) -> Input {
+    let exponent = 1.0 - hardness(chip) * (1.0 - HARD_LIGHT_GAMMA);
+    let mut pixels = chip.image.pixels.clone();
+    if exponent < 1.0 {
+        for value in pixels.as_flattened_mut() {
+            *value = 255.0 * (*value / 255.0).powf(exponent);
+        }
+    }
+    Input {
+        pixels,
+        ..chip.image
+    }
+}
+
 fn degradation(chip: &Chip) -> f32 {
-    let ramp = |value: f32, (from, to): (f32, f32)| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    ramp(chip.outside, OUTSIDE).max(hardness(chip)) + ramp(chip.eye_distance(), EYE_DISTANCE)
+}
+
+/// From 0 for even light to 1 for deep shadows. It is a ratio, so a dark face is not a hard one.
+fn hardness(chip: &Chip) -> f32 {
     let face = chip.inner_face();
     let contrast = 1.0 - face.quantile(0.25) / (face.quantile(0.75) + 1.0);
-    ramp(chip.outside, OUTSIDE).max(ramp(contrast, CONTRAST))
-        + ramp(chip.eye_distance(), EYE_DISTANCE)
+    ramp(contrast, CONTRAST)
+}
+
+fn ramp(value: f32, (from, to): (f32, f32)) -> f32 {
+    ((value - from) / (to - from)).clamp(0.0, 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A chip's middle row from left to right, before and after.
+    fn sides(left: u8, right: u8) -> [[f32; 2]; 2] {
+        let gray = |x, _| image::Rgb([if x < 84 { left } else { right }; 3]);
+        let pixels = RgbImage::from_fn(168, 192, gray);
+        let face = Face::of_crop(&Plane::filled(168, 192, 0.0));
+        let chip = Chip::new(&pixels, &Landmarks::at(&face.pose));
+        [&chip.image, &lift_shadows(&chip)]
+            .map(|image| [35, 77].map(|x| image.pixels[70 * Chip::SIDE + x][0]))
+    }
+
+    #[test]
+    fn shadows_are_lifted_in_hard_light_and_an_evenly_dark_face_is_left_alone() {
+        let [before, after] = sides(10, 220);
+        assert!(after[0] > 3.0 * before[0] && after[1] < 1.1 * before[1]);
+        let [before, after] = sides(30, 40);
+        assert_eq!(before, after);
+    }
 }
