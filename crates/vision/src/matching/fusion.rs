@@ -15,6 +15,9 @@ const ORIGIN: f32 = 0.15;
 const HIGHEST_LEVEL: f32 = 0.9;
 /// Taken off for a covered face, as the same mask makes strangers alike.
 const COVERING_PENALTY: f32 = 0.12;
+/// Taken off for the mean of a sweep, which gives a stranger a second try. About this much halves
+/// the rate of impostors among the tuning half's sweeps.
+const SECOND_TRY: f32 = 0.03;
 /// Views are good while their degradations add up to less than this, and poor from 2.
 const HARMLESS: f32 = 0.6;
 /// A lead counts up to this many times that of the weaker half of the face.
@@ -76,8 +79,7 @@ impl Similarity {
     }
 
     pub(super) fn score(&self, fusion: &Fusion) -> f32 {
-        let scores = self.views.iter().map(|views| views.score(fusion));
-        let Some(alone) = scores.reduce(f32::max) else {
+        let Some((alone, _)) = self.best_views(fusion) else {
             return self.lead.map_or(0.0, |lead| lead.whole);
         };
         if self.is_covered {
@@ -95,10 +97,15 @@ impl Similarity {
         (alone + bonus).max(poorness * fusion.lead_alone * lead.max(0.0))
     }
 
+    fn best_views(&self, fusion: &Fusion) -> Option<(f32, &Views)> {
+        let tries = self.views.iter().zip([0.0, SECOND_TRY]);
+        let scored = tries.map(|(views, cost)| (views.score(fusion) - cost, views));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     pub(super) fn parts(&self, fusion: &Fusion) -> Parts {
-        let best = (self.views.iter()).max_by(|a, b| a.score(fusion).total_cmp(&b.score(fusion)));
         Parts {
-            embedding: best.map(|views| views.cosine),
+            embedding: self.best_views(fusion).map(|(_, views)| views.cosine),
             subspace: self.lead.map(|lead| lead.whole),
         }
     }
@@ -108,5 +115,42 @@ impl Similarity {
         let mut alone = self.clone();
         (alone.views.iter_mut()).for_each(|views| views.levels = Default::default());
         alone
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn score(cosines: &[f32], degradation: f32, lead: f32) -> f32 {
+        let views = |&cosine: &f32| Views {
+            cosine,
+            degradations: [degradation; 2],
+            levels: Default::default(),
+        };
+        let similarity = Similarity {
+            views: cosines.iter().map(views).collect(),
+            lead: Some(Lead {
+                whole: lead,
+                weaker_half: lead,
+            }),
+            is_covered: false,
+        };
+        similarity.score(&Fusion::START)
+    }
+
+    #[test]
+    fn a_sweep_never_scores_under_its_portrait_and_its_mean_must_do_better_to_count() {
+        let portrait = score(&[0.5], 0.0, 0.0);
+        assert_eq!(score(&[0.5, 0.1], 0.0, 0.0), portrait);
+        assert_eq!(score(&[0.5, 0.52], 0.0, 0.0), portrait);
+        assert!(score(&[0.5, 0.6], 0.0, 0.0) > portrait);
+    }
+
+    #[test]
+    fn a_lead_helps_only_in_poor_views_and_never_harms() {
+        assert_eq!(score(&[0.5], 0.0, 0.9), score(&[0.5], 0.0, 0.0));
+        assert!(score(&[0.5], 1.0, 0.9) > score(&[0.5], 1.0, 0.0));
+        assert_eq!(score(&[0.5], 1.0, -0.9), score(&[0.5], 1.0, 0.0));
     }
 }
