@@ -32,8 +32,8 @@ pub enum CaptureError {
         "{file:?} lists {name:?}, which is not beside it; put the picture there, or correct the name"
     )]
     Unlisted { file: PathBuf, name: String },
-    #[error("{0:?} lists more than {most} pictures; keep those nearest the rig's lights", most = super::files::MOST_PICTURES)]
-    TooManyPictures(PathBuf),
+    #[error("{file:?} lists more than {most} pictures; keep those nearest the rig's lights")]
+    TooManyPictures { file: PathBuf, most: usize },
     #[error(
         "{0:?} differs in size from the other pictures; use frames of one camera, or add \
          --cropped if they are face crops"
@@ -44,7 +44,22 @@ pub enum CaptureError {
     #[error(
         "{folder:?} is not a whole recording ({cause}); name a folder that --record wrote, which holds recording.json"
     )]
-    NotARecording { folder: PathBuf, cause: String },
+    NotARecording {
+        folder: PathBuf,
+        cause: NotARecording,
+    },
     #[error("cannot write {path:?}: {cause}; check the name, its permissions and the free space")]
     Unwritable { path: PathBuf, cause: io::Error },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum NotARecording {
+    #[error("recording.json: {0}")]
+    Unreadable(io::Error),
+    #[error("recording.json: {0}")]
+    Malformed(serde_json::Error),
+    #[error("it has format {format}, from ninelight {program}")]
+    Format { format: u32, program: String },
+    #[error("its frames differ in size")]
+    SizesDiffer,
 }

@@ -19,7 +19,7 @@ use vision::liveness::{Examination, Liveness, Unchecked};
 use vision::picture::{self, Plane};
 use vision::yale_b;
 
-pub(super) const MOST_PICTURES: usize = 64;
+const MOST_PICTURES: usize = 64;
 /// The pictures of a set are scaled down to this, which bounds their memory.
 const LONGEST_SIDE: u32 = 1600;
 /// Pictures that were not taken in one sweep may lie this many times farther apart than the rig
@@ -295,7 +295,10 @@ fn listed_in(
     let pictures = picture::pictures_in(folder)?;
     let lights = light_file.entries.len();
     if lights > MOST_PICTURES {
-        return Err(CaptureError::TooManyPictures(file.to_owned()));
+        return Err(CaptureError::TooManyPictures {
+            file: file.to_owned(),
+            most: MOST_PICTURES,
+        });
     }
     let picture_for = |nth: usize, written: Option<&str>| match written {
         Some(written) => {

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::destination::{NamedFiles, png};
+use super::error::NotARecording;
 use super::sweep::Report;
 use super::{Capture, CaptureError, Destination, Halt, LightChoice, Order, Plan, Setup, Sweep};
 use crate::acquisition::{Acquisition, Answer, Capabilities, Recording};
@@ -144,19 +145,19 @@ pub struct Replay {
 
 impl Replay {
     pub fn read(folder: &Path) -> Result<Self, CaptureError> {
-        let wrong = |cause: String| CaptureError::NotARecording {
+        let wrong = |cause| CaptureError::NotARecording {
             folder: folder.to_owned(),
             cause,
         };
         let file = std::fs::File::open(folder.join(INDEX))
-            .map_err(|cause| wrong(format!("{INDEX}: {cause}")))?;
+            .map_err(|cause| wrong(NotARecording::Unreadable(cause)))?;
         let index: Index = serde_json::from_reader(io::BufReader::new(file))
-            .map_err(|cause| wrong(format!("{INDEX}: {cause}")))?;
+            .map_err(|cause| wrong(NotARecording::Malformed(cause)))?;
         if !(1..=FORMAT).contains(&index.format) {
-            return Err(wrong(format!(
-                "it has format {}, from ninelight {}",
-                index.format, index.program
-            )));
+            return Err(wrong(NotARecording::Format {
+                format: index.format,
+                program: index.program,
+            }));
         }
         let frame = |(number, at): (usize, &Duration)| {
             let pixels = match index.is_picked(number) {
@@ -179,7 +180,7 @@ impl Replay {
             .next()
             .is_some_and(|first| sizes.any(|size| size != first))
         {
-            return Err(wrong("its frames differ in size".into()));
+            return Err(wrong(NotARecording::SizesDiffer));
         }
         Ok(Self {
             rig: RigFile::read(&folder.join(RIG))?,

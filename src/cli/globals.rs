@@ -26,5 +26,5 @@ pub struct Globals {
     pub verbose: u8,
 
     #[command(flatten)]
-    pub simulation: super::connect::SimArgs,
+    pub simulation: super::sim_args::SimArgs,
 }

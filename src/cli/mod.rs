@@ -5,6 +5,7 @@ mod connect;
 mod globals;
 mod logging;
 mod output;
+mod sim_args;
 
 use std::process::ExitCode;
 

@@ -21,13 +21,13 @@ pub const COLORS: [RGBColor; 6] = [
 ];
 
 pub type Page<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
-pub type Drawn = Result<(), Box<dyn Error>>;
+pub type Drawn = Result<(), Box<dyn Error + Send + Sync>>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {path:?}: {cause}; choose a folder that you may write to")]
 pub struct PlotError {
     path: PathBuf,
-    cause: String,
+    cause: Box<dyn Error + Send + Sync>,
 }
 
 /// Lets `draw` fill a white page, and saves that, making its folder if need be. It may show
@@ -49,7 +49,7 @@ pub fn save(
     };
     render().map_err(|cause| PlotError {
         path: path.to_owned(),
-        cause: cause.to_string(),
+        cause,
     })
 }
 

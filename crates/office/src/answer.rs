@@ -7,9 +7,11 @@ use store::{
     Access, CaseNumber, Enrollment, Gallery, Liveness, PersonId, PersonRecord, Transaction, Waiver,
 };
 
-use crate::queue::BY_TOKEN;
 use crate::rules::standing::{self, cases_on, may_print};
 use crate::{Outcome, Result, transact};
+
+/// Ends the detail of the audit entry by which a token sent an applicant.
+pub(crate) const BY_TOKEN: &str = ", by token";
 
 /// Starts the detail of an enrollment's audit entry, for the report to count.
 pub const UNCHECKED: &str = "liveness not checked";

@@ -5,12 +5,12 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use store::audit::{self, Action};
-use store::tables::parts;
-use store::tables::persons::{self, Revised};
+use store::tables::{parts, persons};
 use store::{Access, Case, CaseKind, Gallery, PersonId, PersonRecord, Searched, Standing};
 use vision::matching::{Calibration, Fusion, PairSearch};
 
 use crate::answer::{announce_change, outcome_of};
+use crate::people::enrolled_after;
 use crate::rules::admission::{Likeness, Objection};
 use crate::transact::{self, unless_damaged};
 use crate::{DUPLICATE_STRICTNESS, Result, SharedIndex, cases, settings};
@@ -21,7 +21,6 @@ pub const MOST_SEARCHED_IN_FULL: usize = 2000;
 const SLACK: f32 = 0.03;
 /// About a second's work among a million.
 const PEOPLE_A_PRODUCT: usize = 1920;
-const PEOPLE_A_READ: u32 = 8192;
 /// A kill loses no more work than this.
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 
@@ -31,26 +30,6 @@ pub struct Found {
     pub cases: Vec<Case>,
     /// Those whose pictures could not be searched with.
     pub damaged: Vec<PersonId>,
-}
-
-/// Everyone who has a standing enrollment.
-pub fn enrolled(gallery: &mut Gallery) -> Result<Vec<PersonId>> {
-    Ok(enrolled_after(gallery, 0)?
-        .into_iter()
-        .map(|one| one.id)
-        .collect())
-}
-
-/// Those whose records have changed since this audit entry, in the order of their last changes.
-fn enrolled_after(gallery: &mut Gallery, revision: i64) -> Result<Vec<Revised>> {
-    let mut all: Vec<Revised> = Vec::new();
-    loop {
-        let after = all.last().map_or(revision, |last| last.revision);
-        match gallery.read(|t| persons::enrolled_after(t, after, PEOPLE_A_READ))? {
-            more if more.is_empty() => return Ok(all),
-            more => all.extend(more),
-        }
-    }
 }
 
 /// The names of a person's standing captures, oldest first.

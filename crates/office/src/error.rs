@@ -1,5 +1,6 @@
 //! Why the office could not, or would not, do something.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -8,7 +9,7 @@ use strum::IntoStaticStr;
 use vision::portrait::{Check, FileError};
 
 use crate::Outcome;
-use crate::logins::PASSWORD_LENGTHS;
+use crate::rules::card;
 use crate::rules::retention::Spared;
 
 #[derive(Debug, thiserror::Error)]
@@ -114,7 +115,7 @@ pub enum Conflict {
     #[error(
         "the portrait of {id} may not go on a card, as it fails {}; take it again, or have a \
          supervisor allow it with `ninelight gallery portrait {id} --out FILE --override REASON`",
-        crate::portrait::names(checks)
+        card::names(checks)
     )]
     UnfitPortrait { id: PersonId, checks: Vec<Check> },
     #[error(
@@ -132,9 +133,9 @@ pub enum Conflict {
 pub enum SetupError {
     #[error(
         "a password takes {} to {} characters; a few unrelated words make a good one",
-        PASSWORD_LENGTHS.start(), PASSWORD_LENGTHS.end()
+        .0.start(), .0.end()
     )]
-    PasswordLength,
+    PasswordLength(RangeInclusive<usize>),
 
     #[error(
         "{0} is a practice gallery, which takes no one from a real camera; move it aside or name \
@@ -164,10 +165,10 @@ pub enum SetupError {
     #[error("a practice gallery has no face embedding; name a real one with --gallery")]
     PracticeHasNoModel,
     #[error(
-        "a model must be tried on at least {fewest} of the gallery's people, and it has {0}; enroll or \
-         import more with the present model first", fewest = crate::model::FEWEST_TRIED
+        "a model must be tried on at least {fewest} of the gallery's people, and it has {people}; enroll or \
+         import more with the present model first"
     )]
-    TooFewToTry(usize),
+    TooFewToTry { people: usize, fewest: usize },
     #[error(
         "the model does not tell this gallery's people apart: it recognized {recognized} of {people}, so \
          nothing was changed; check the [input] of its description against its maker's notes"

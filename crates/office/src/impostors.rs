@@ -120,7 +120,7 @@ pub fn check(
     mut progress: impl FnMut(usize, usize),
 ) -> Result<FalseMatches> {
     index.hold_rate(true)?;
-    let everyone = duplicates::enrolled(&mut index.gallery)?;
+    let everyone = crate::people::enrolled(&mut index.gallery)?;
     let mut found = FalseMatches::default();
     for (done, id) in (1..).zip(everyone.sample(&mut rand::rng(), sample)) {
         let mut probe = || {

@@ -11,10 +11,11 @@ use store::{Access, Gallery, Login, LoginName, Role};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Conflict, NotFound, SetupError};
+use crate::rules::access::folded;
 use crate::{Result, settings, transact};
 
 /// In characters.
-pub const PASSWORD_LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
+const PASSWORD_LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 /// Lets a secret scanner know a token that has leaked.
 const TOKEN_PREFIX: &str = "ninelight_";
 
@@ -37,7 +38,7 @@ pub fn add_person(
     password: &str,
 ) -> Result<()> {
     if !PASSWORD_LENGTHS.contains(&password.chars().count()) {
-        return Err(SetupError::PasswordLength.into());
+        return Err(SetupError::PasswordLength(PASSWORD_LENGTHS).into());
     }
     add(gallery, name, role, password_hash(password))
 }
@@ -85,11 +86,6 @@ pub fn of_password<'a>(logins: &'a [Login], name: &str, password: &str) -> Optio
     let hash = PasswordHash::new(&login.hash).ok()?;
     let checked = Argon2::default().verify_password(composed(password).as_bytes(), &hash);
     checked.ok().map(|()| login)
-}
-
-/// Names that differ only in letter case are one name.
-pub fn folded(name: &str) -> String {
-    composed(name.trim()).to_lowercase()
 }
 
 fn named<'a>(logins: &'a [Login], name: &str) -> Option<&'a Login> {

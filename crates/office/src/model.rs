@@ -12,12 +12,12 @@ use vision::matching::{Audition, Calibration, Matcher, Pictures, Sitter, Version
 
 use crate::error::SetupError;
 use crate::transact::{self, unless_damaged};
-use crate::{Result, duplicates, pictures, settings};
+use crate::{Result, people, pictures, settings};
 
 /// SFace's name and fingerprint.
 pub const BUILT_IN: (&str, u32) = ("SFace", 0xfb14_3eea);
 /// People on whom a model is tried: at least, and at most.
-pub const FEWEST_TRIED: usize = 30;
+const FEWEST_TRIED: usize = 30;
 const MOST_TRIED: usize = 500;
 /// The share of them that it must recognize.
 const LEAST_RECOGNIZED: f32 = 0.9;
@@ -106,7 +106,7 @@ fn audition(
     matcher: &Matcher,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Audition> {
-    let everyone = duplicates::enrolled(gallery)?;
+    let everyone = people::enrolled(gallery)?;
     let chosen = Vec::from_iter(everyone.sample(&mut rand::rng(), MOST_TRIED));
     let mut sitters = Vec::new();
     for ids in chosen.chunks(PEOPLE_AT_ONCE) {
@@ -120,7 +120,10 @@ fn audition(
     }
     let people = sitters.len();
     let tried = (people >= FEWEST_TRIED).then(|| Audition::of(matcher, sitters));
-    let tried = tried.ok_or(SetupError::TooFewToTry(people))?;
+    let tried = tried.ok_or(SetupError::TooFewToTry {
+        people,
+        fewest: FEWEST_TRIED,
+    })?;
     let recognized = tried.as_ref().map_or(0, |tried| tried.recognized);
     let is_fit = recognized as f32 >= LEAST_RECOGNIZED * people as f32;
     Ok(tried

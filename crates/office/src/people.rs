@@ -1,7 +1,8 @@
 //! Reading one person's record.
 
 use serde::Serialize;
-use store::tables::{parts, persons};
+use store::tables::parts;
+use store::tables::persons::{self, Revised};
 use store::{
     CaptureKind, Details, Enrollment, Gallery, Lighting, PersonId, PersonRecord, Standing, Terms,
     Transaction, audit,
@@ -190,4 +191,25 @@ pub(crate) fn references<'a>(
     Ok(standing::references(record, |one| {
         live.contains(&one.number)
     }))
+}
+
+/// Everyone who has a standing enrollment.
+pub fn enrolled(gallery: &mut Gallery) -> Result<Vec<PersonId>> {
+    Ok(enrolled_after(gallery, 0)?
+        .into_iter()
+        .map(|one| one.id)
+        .collect())
+}
+
+/// Those whose records have changed since this audit entry, in the order of their last changes.
+pub(crate) fn enrolled_after(gallery: &mut Gallery, revision: i64) -> Result<Vec<Revised>> {
+    const PEOPLE_A_READ: u32 = 8192;
+    let mut all: Vec<Revised> = Vec::new();
+    loop {
+        let after = all.last().map_or(revision, |last| last.revision);
+        match gallery.read(|t| persons::enrolled_after(t, after, PEOPLE_A_READ))? {
+            more if more.is_empty() => return Ok(all),
+            more => all.extend(more),
+        }
+    }
 }

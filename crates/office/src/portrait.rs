@@ -1,7 +1,5 @@
 //! Giving out a person's stored portrait, under the office's policy for cards.
 
-pub mod policy;
-
 use std::io::Write;
 use std::path::Path;
 
@@ -14,6 +12,7 @@ use vision::portrait::{Check, FileOptions, Format, PortraitFile};
 
 use crate::error::{Conflict, NotFound, SetupError};
 use crate::queue::sent;
+use crate::rules::card::{self, names};
 use crate::rules::standing::{card_capture, may_print, outcome};
 use crate::{Result, pictures, transact};
 
@@ -99,7 +98,7 @@ fn log(
         let (mut record, _, capture) = printable(t, order.id, Some(number))?;
         let details = parts::details(t, &record, &capture)?;
         let details = details.ok_or_else(|| record.damaged("details"))?;
-        let mut unmet = policy::unmet(t.settings(), &details, &file.assessment);
+        let mut unmet = card::unmet(t.settings(), &details, &file.assessment);
         let mut detail = "portrait".to_owned();
         match order.purpose {
             _ if unmet.is_empty() => {}
@@ -174,8 +173,4 @@ fn unfit(id: &PersonId, checks: &[Check]) -> Conflict {
         id: id.clone(),
         checks: checks.to_vec(),
     }
-}
-
-pub(crate) fn names(checks: &[Check]) -> String {
-    Vec::from_iter(checks.iter().map(|check| check.name())).join(", ")
 }

@@ -7,7 +7,7 @@ use store::{Access, Gallery, Settings, Wording};
 use vision::portrait::Check;
 
 use crate::error::SetupError;
-use crate::portrait::policy;
+use crate::rules::card;
 use crate::{Result, transact};
 
 pub fn get(gallery: &mut Gallery) -> Result<Settings> {
@@ -82,7 +82,7 @@ pub fn change_wordings(gallery: &mut Gallery, edit: impl FnOnce(&mut Vec<Wording
 
 pub fn change_card_checks(gallery: &mut Gallery, add: &[Check], remove: &[Check]) -> Result<()> {
     change(gallery, |settings| {
-        let before = policy::required(settings);
+        let before = card::required(settings);
         let stays = |check: &Check| {
             (before.contains(check) || add.contains(check)) && !remove.contains(check)
         };

@@ -11,7 +11,8 @@ use crate::error::KeyError;
 use crate::key::Key;
 use crate::key_file::OfficeKey;
 use crate::record::{PersonId, key_label};
-use crate::tables::persons::{self, KeyRow};
+use crate::tables::keys::KeyRow;
+use crate::tables::persons;
 use crate::tables::snapshots::{self, PAGE};
 use crate::{Access, Error, Gallery, Result, Transaction};
 

@@ -1,6 +1,6 @@
 //! What all requests share, and how they reach the gallery without holding up the runtime.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
 use image::DynamicImage;
@@ -14,6 +14,7 @@ use vision::matching::{Matcher, Probe, Thresholds, Unusable};
 
 use crate::changes::Changes;
 use crate::limits;
+use crate::lock::lock;
 use crate::metrics::Metrics;
 use crate::pages::{Sessions, Throttle};
 use crate::problem::{Problem, Result};
@@ -125,9 +126,4 @@ impl Heavy {
         };
         Ok(spawn_blocking(work).await?)
     }
-}
-
-/// One request's panic must not stop all the others.
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,23 +1,13 @@
-//! Following the audit trail for everyone, so that a waiting request costs nothing until its turn.
+//! Waking a waiting request when its ticket may have changed, so that it costs nothing until then.
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use store::{Access, Gallery, PersonId, audit};
+use store::PersonId;
 use tokio::sync::broadcast;
-use tokio::time::sleep;
-
-use crate::app::{App, lock};
-
-const POLL: Duration = Duration::from_millis(100);
-/// How long an erased person's code and name may stay in memory.
-const CATCH_UP: Duration = Duration::from_secs(5);
-/// After more entries than this at once, everyone looks for themselves.
-const MOST_ENTRIES: i64 = 1024;
 
 /// Whose tickets may have changed. `None` is anyone's.
-type Change = Option<Arc<HashSet<PersonId>>>;
+pub type Change = Option<Arc<HashSet<PersonId>>>;
 
 pub struct Changes(broadcast::Sender<Change>);
 
@@ -35,6 +25,11 @@ impl Changes {
         Subscription(self.0.subscribe())
     }
 
+    pub fn announce(&self, change: Change) {
+        // It fails only if no one is waiting.
+        let _ = self.0.send(change);
+    }
+
     pub fn subscribers(&self) -> usize {
         self.0.receiver_count()
     }
@@ -44,56 +39,5 @@ impl Subscription {
     /// Ends when the ticket is worth reading again.
     pub async fn touches(&mut self, id: &PersonId) {
         while matches!(self.0.recv().await, Ok(Some(ids)) if !ids.contains(id)) {}
-    }
-}
-
-pub async fn watch(app: &Arc<App>) {
-    let (mut seen, mut is_failing) = (None, false);
-    loop {
-        let read = app
-            .office(None, move |gallery, _| since(gallery, seen))
-            .await;
-        if read.is_err() != std::mem::replace(&mut is_failing, read.is_err()) {
-            tracing::warn!(is_failing, "the gallery's state has changed");
-        }
-        let (end, change) = read.map_or((None, None), |(end, change)| (Some(end), change));
-        if end != seen || is_failing {
-            let _ = app.changes.0.send(change);
-        }
-        seen = end;
-        sleep(if is_failing { 10 * POLL } else { POLL }).await;
-    }
-}
-
-/// The trail's end, and what has changed after `seen`.
-fn since(gallery: &mut Gallery, seen: Option<i64>) -> office::Result<(i64, Change)> {
-    gallery.require(Access::Read, |t| {
-        let end = t.last_entry();
-        let entries = match seen.filter(|seen| end - seen <= MOST_ENTRIES) {
-            Some(seen) if seen == end => Vec::new(),
-            Some(seen) => audit::within(t, seen, end)?,
-            None => return Ok((end, None)),
-        };
-        // A change of settings may have revoked a token.
-        let is_for_all = entries
-            .iter()
-            .any(|entry| entry.is(audit::Action::Settings));
-        let ids = entries.into_iter().filter_map(|entry| entry.id);
-        Ok((end, (!is_for_all).then(|| Arc::new(ids.collect()))))
-    })
-}
-
-pub async fn keep_indexes_current(app: &Arc<App>) {
-    loop {
-        sleep(CATCH_UP).await;
-        let app = Arc::clone(app);
-        // A request that needs them catches up itself, and reports any failure.
-        let catch_up = move || {
-            let mut faces = app.index.lock();
-            faces.refresh()?;
-            *lock(&app.thresholds) = faces.matcher.thresholds();
-            lock(&app.directory).stay_current(&mut faces.gallery)
-        };
-        let _ = tokio::task::spawn_blocking(catch_up).await;
     }
 }

@@ -7,9 +7,11 @@
 
 mod api;
 mod app;
+mod background;
 mod changes;
 mod limits;
 mod listener;
+mod lock;
 mod metrics;
 mod middleware;
 mod pages;
@@ -36,7 +38,7 @@ pub async fn serve(listener: Listener, index: SharedIndex, make_probe: MakeProbe
         .with_state(Arc::clone(&app));
     tokio::join!(
         listener.accept(router),
-        changes::watch(&app),
-        changes::keep_indexes_current(&app)
+        background::watch(&app),
+        background::keep_indexes_current(&app)
     );
 }

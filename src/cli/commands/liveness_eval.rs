@@ -35,7 +35,7 @@ fn describe(row: &Row) -> String {
     let percent = |share: Option<f32>| share.map_or("-".into(), |s| format!("{:.2}%", 100.0 * s));
     format!(
         "{:10}{:16}{:36}{:>7}{:>8}{:>13}{:>9}{:>9}",
-        format!("{:?}", row.pictures).to_lowercase(),
+        row.pictures,
         row.presented,
         row.set,
         row.passed,

@@ -1,13 +1,12 @@
-//! The `review` command, and `gallery duplicates`, which opens cases for it.
+//! The `review` command.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use image::{ImageFormat, Rgb, RgbImage, imageops};
 use serde::Serialize;
 
-use super::gallery::{describe_enrollment, local_time, name_damaged, open_index, record_looks};
+use super::gallery::{describe_case, describe_enrollment, local_time, record_looks};
 use crate::cli::{Exit, Globals, output};
 use office::cases::{self, CaseFile, Side};
 use office::looks::{self, Look};
@@ -111,7 +110,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             let cases = cases::open(&mut gallery)?;
             cases
                 .iter()
-                .try_for_each(|case| globals.report(case, describe(case)))?;
+                .try_for_each(|case| globals.report(case, describe_case(case)))?;
             if cases.is_empty() {
                 output::note("No case is open.");
             }
@@ -166,50 +165,6 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn find_duplicates(globals: &Globals) -> Result<Exit> {
-    let address = globals.existing_gallery()?.address().clone();
-    let index = open_index(address, &globals.setup()?.matcher)?;
-    let bar = output::progress("Searching", 0);
-    let found = office::duplicates::find(&index, |done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-        ControlFlow::Continue(())
-    })?;
-    drop(bar);
-    found
-        .cases
-        .iter()
-        .try_for_each(|case| globals.report(case, describe(case)))?;
-    name_damaged(&found.damaged);
-    let count = found.cases.len();
-    let plural = if count == 1 { "" } else { "s" };
-    output::note(format_args!(
-        "Opened {count} case{plural}; `ninelight review list` shows all that are open."
-    ));
-    Ok(Exit::Done)
-}
-
-fn describe(case: &Case) -> String {
-    let Case {
-        number,
-        id,
-        other,
-        score,
-        booth,
-        ..
-    } = case;
-    let grounds = match case.kind {
-        CaseKind::Duplicate if id == other => format!("{id} applied again after a ruling"),
-        CaseKind::Duplicate => format!("{id} applied, and looks like {other}"),
-        CaseKind::Renewal => format!("{id} came to renew, and does not match the record"),
-        CaseKind::Search => format!("{id} and {other} are both enrolled, and look alike"),
-    };
-    format!(
-        "{number:<5} {}  {grounds} (score {score:.2}, at {booth})",
-        local_time(case.opened)
-    )
-}
-
 fn show(
     gallery: &mut Gallery,
     number: CaseNumber,
@@ -257,7 +212,7 @@ fn show(
     });
     let text = format!(
         "{}\nThe applicant:\n   {}\nOn file:\n   {}{}{}\nState: {}",
-        describe(case),
+        describe_case(case),
         side(applicant),
         side(on_file),
         ruled.unwrap_or_default(),

@@ -15,15 +15,12 @@ use rayon::prelude::*;
 
 pub use crowd::Crowd;
 pub use padding::Padding;
-
 pub use report::{Accuracy, Speed};
 
 use super::ResearchError;
 use office::{Applicant, NewCapture, Request};
 use store::{CaptureKind, Consent, Gallery};
-use vision::matching::LitPicture;
-use vision::matching::StoredTemplate;
-use vision::matching::{Code, Matcher, Template, Unusable};
+use vision::matching::{Code, LitPicture, Matcher, StoredTemplate, Template, Unusable};
 
 /// People saved in one transaction: whole, and with only a code.
 const WHOLE_BATCH: usize = 500;

@@ -11,8 +11,9 @@ pub use real::real_rows;
 pub use simulated::simulated_rows;
 
 /// Where a row's pictures come from.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Pictures {
     Real,
     /// Made of real ones: a face on a real surface, or two lights' pictures added up.

@@ -19,8 +19,6 @@ use crate::answer::{announce, outcome_of};
 use crate::error::NotFound;
 use crate::{Answer, Outcome, Result, transact};
 
-/// Ends the detail of the audit entry by which a token sent an applicant.
-pub(crate) const BY_TOKEN: &str = ", by token";
 /// Outlasts a few missed renewals.
 const LEASE_MS: i64 = 20_000;
 

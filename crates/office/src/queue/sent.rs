@@ -5,7 +5,8 @@ use store::audit::{self, Action, Entry};
 use store::tables::queue::{self, TicketRow};
 use store::{Access, Gallery, Name, PersonId, Transaction};
 
-use super::{BY_TOKEN, Ticket, close, put, ticket_of, unfinished};
+use super::{Ticket, close, put, ticket_of, unfinished};
+use crate::answer::BY_TOKEN;
 use crate::error::{Conflict, NotFound};
 use crate::{Outcome, Result, transact};
 

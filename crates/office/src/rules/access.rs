@@ -1,6 +1,7 @@
 //! Who may do what.
 
 use store::{CaseNumber, Login, Role};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Denied;
 
@@ -53,15 +54,16 @@ pub fn must_be_impartial(
     case: CaseNumber,
     involved: &Involved,
 ) -> Result<(), Denied> {
-    let is_in = |names: &[String]| {
-        names
-            .iter()
-            .any(|name| name.to_lowercase() == account.to_lowercase())
-    };
+    let is_in = |names: &[String]| names.iter().any(|name| folded(name) == folded(account));
     let account = account.into();
     match deciders.len() > 1 {
         true if is_in(&involved.overriders) => Err(Denied::Overrode { account, case }),
         true if is_in(&involved.rulers) => Err(Denied::Ruled { account, case }),
         _ => Ok(()),
     }
+}
+
+/// Names that differ only in letter case, or in how an accent was typed, are one name.
+pub fn folded(name: &str) -> String {
+    name.trim().nfc().collect::<String>().to_lowercase()
 }

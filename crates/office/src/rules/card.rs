@@ -40,3 +40,7 @@ pub fn unmet(settings: &Settings, details: &Details, file: &Assessment) -> Vec<C
     unmet.retain(|&check| has_failed(check) && !is_waived(check.name()));
     unmet
 }
+
+pub(crate) fn names(checks: &[Check]) -> String {
+    Vec::from_iter(checks.iter().map(|check| check.name())).join(", ")
+}

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod admission;
+pub mod card;
 pub mod retention;
 pub mod ruling;
 pub mod standing;

@@ -113,6 +113,16 @@ fn a_second_identity_that_a_search_finds_gets_no_card() {
 }
 
 #[test]
+fn another_spelling_of_a_name_does_not_judge_its_own_override() {
+    let involved = Involved {
+        overriders: vec!["Rene\u{301}".into()],
+        ..Involved::default()
+    };
+    let all = ["rené".to_owned(), "two".into()];
+    assert!(must_be_impartial("rené", &all, 7, &involved).is_err());
+}
+
+#[test]
 fn a_lone_supervisor_may_judge_their_own_override() {
     let involved = Involved {
         overriders: vec!["one".into()],

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod attachments;
 pub mod cases;
+pub(crate) mod keys;
 pub mod parts;
 pub mod persons;
 pub mod queue;

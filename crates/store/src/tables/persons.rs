@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::keys::KeyRow;
 use super::{parts, snapshots};
 use crate::audit::{self, Action, REVISING};
 use crate::backend::{TableRow, Value, table_row, values};
@@ -18,14 +19,6 @@ table_row! {
         digest: String,
         details: Vec<u8>,
         terms: Vec<u8>,
-    }
-}
-
-table_row! {
-    pub(crate) struct KeyRow {
-        pub slot: i64,
-        pub id: PersonId,
-        pub wrapped: Vec<u8>,
     }
 }
 

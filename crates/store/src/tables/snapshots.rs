@@ -4,7 +4,7 @@
 //! anyone on a page destroys that key. The next scan makes the snapshot again from the rows, as it does
 //! for one that is damaged or stale. Backups leave them out.
 
-use super::persons::KeyRow;
+use super::keys::KeyRow;
 use crate::audit::{self, Action};
 use crate::backend::{table_row, values};
 use crate::error::or_lost;

@@ -11,10 +11,11 @@ use store::{CaseKind, CaseNumber, PersonId};
 
 use super::pictures::{self, View};
 use super::record::{self, Record};
-use super::ruling::{self, Draft};
+use super::ruling_forms::{self, Draft};
 use super::session::Examiner;
 use super::{layout, words};
-use crate::app::{App, AppState, lock};
+use crate::app::{App, AppState};
+use crate::lock::lock;
 use crate::problem::{Problem, Result};
 
 pub struct CasePage {
@@ -49,8 +50,8 @@ pub async fn report(
         div.report {
             (page.faces())
             (page.score())
-            section.card { h2 { "Ruling" } (ruling::standing(&page.file)) }
-            section.card { h2 { "Notes" } (ruling::notes(&page.file)) }
+            section.card { h2 { "Ruling" } (ruling_forms::standing(&page.file)) }
+            section.card { h2 { "Notes" } (ruling_forms::notes(&page.file)) }
         }
         (page.background())
         script src="/case.js" {}
@@ -97,7 +98,7 @@ impl CasePage {
                 section #viewer .card aria-label="The two faces" { (controls()) (self.faces()) }
                 div {
                     (self.score())
-                    (ruling::forms(&self.file, examiner, draft))
+                    (ruling_forms::forms(&self.file, examiner, draft))
                 }
             }
             (self.background())

@@ -8,6 +8,7 @@ mod people;
 mod pictures;
 mod record;
 mod ruling;
+mod ruling_forms;
 mod session;
 mod sign_in;
 mod throttle;

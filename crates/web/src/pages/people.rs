@@ -13,7 +13,8 @@ use super::layout::{self, ROWS_A_PAGE};
 use super::record::{self, Record};
 use super::session::Examiner;
 use super::words::{self, encoded};
-use crate::app::{AppState, lock};
+use crate::app::AppState;
+use crate::lock::lock;
 use crate::problem::Result;
 
 #[derive(Default, Deserialize)]

@@ -4,16 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use cookie::{Cookie, SameSite};
 use office::looks::{self, Look};
-use office::rules::access::must_be_current;
 use store::{Gallery, Login, PersonId};
 use tokio::time::Instant;
 
-use crate::app::{App, lock};
+use crate::lock::lock;
 use crate::problem::{Problem, Result};
 
 const COOKIE: &str = "ninelight_session";
@@ -75,6 +72,18 @@ impl Sessions {
         lock(&self.0).remove(&examiner.key);
     }
 
+    /// By a request's cookie.
+    pub fn find(&self, headers: &HeaderMap) -> Option<Examiner> {
+        let lines = headers
+            .get_all(header::COOKIE)
+            .iter()
+            .flat_map(|line| line.to_str());
+        let cookies = lines.flat_map(Cookie::split_parse).flatten();
+        cookies
+            .filter(|one| one.name() == COOKIE)
+            .find_map(|one| self.resume(one.value()))
+    }
+
     fn resume(&self, key: &str) -> Option<Examiner> {
         let mut sessions = lock(&self.0);
         let session = sessions.get_mut(key).filter(|session| session.is_live())?;
@@ -132,26 +141,6 @@ impl Examiner {
             true => Ok(()),
             false => self.record(gallery, &[Look::Portrait(id.clone())]),
         }
-    }
-}
-
-impl FromRequestParts<Arc<App>> for Examiner {
-    type Rejection = Problem;
-
-    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let lines = request
-            .headers
-            .get_all(header::COOKIE)
-            .iter()
-            .flat_map(|line| line.to_str());
-        let cookies = lines.flat_map(Cookie::split_parse).flatten();
-        let examiner = cookies
-            .filter(|one| one.name() == COOKIE)
-            .find_map(|one| app.sessions.resume(one.value()));
-        let examiner =
-            examiner.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "Sign in."))?;
-        must_be_current(&examiner.login, &app.logins().await?).map_err(office::Error::from)?;
-        Ok(examiner)
     }
 }
 

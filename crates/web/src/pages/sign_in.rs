@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use axum::Form;
-use axum::extract::{Query, State};
+use axum::extract::{FromRequestParts, Query, State};
+use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
+use office::rules::access::must_be_current;
 use serde::Deserialize;
 use store::Login;
 
@@ -14,6 +16,18 @@ use super::layout::{self, Secret};
 use super::session::{self, Examiner};
 use crate::app::{App, AppState};
 use crate::problem::{Problem, Result};
+
+impl FromRequestParts<Arc<App>> for Examiner {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let examiner = app.sessions.find(&request.headers);
+        let examiner =
+            examiner.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "Sign in."))?;
+        must_be_current(&examiner.login, &app.logins().await?).map_err(office::Error::from)?;
+        Ok(examiner)
+    }
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::app::lock;
+use crate::lock::lock;
 
 const FREE_ATTEMPTS: u32 = 3;
 /// Short enough that a stranger's guesses do not lock an examiner out for long.
@@ -48,7 +48,7 @@ impl Throttle {
     }
 
     fn place(&self, name: &str) -> u64 {
-        self.hasher.hash_one(office::logins::folded(name)) % COUNTS
+        self.hasher.hash_one(office::rules::access::folded(name)) % COUNTS
     }
 }
 

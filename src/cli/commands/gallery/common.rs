@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::cli::output;
-use store::{PersonId, Span};
+use store::{Case, CaseKind, PersonId, Span};
 
 #[derive(clap::Args)]
 pub struct Days {
@@ -69,4 +69,25 @@ pub fn name_damaged<'a>(ids: impl IntoIterator<Item = &'a PersonId>) {
              backup made before the damage"
         ));
     }
+}
+
+pub fn describe_case(case: &Case) -> String {
+    let Case {
+        number,
+        id,
+        other,
+        score,
+        booth,
+        ..
+    } = case;
+    let grounds = match case.kind {
+        CaseKind::Duplicate if id == other => format!("{id} applied again after a ruling"),
+        CaseKind::Duplicate => format!("{id} applied, and looks like {other}"),
+        CaseKind::Renewal => format!("{id} came to renew, and does not match the record"),
+        CaseKind::Search => format!("{id} and {other} are both enrolled, and look alike"),
+    };
+    format!(
+        "{number:<5} {}  {grounds} (score {score:.2}, at {booth})",
+        local_time(case.opened)
+    )
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod common;
+mod duplicates;
 mod erase;
 mod false_matches;
 mod history;
@@ -19,7 +20,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use crate::cli::{Exit, Globals};
-pub use common::{Days, local_time, name_damaged, name_unsearched};
+pub use common::{Days, describe_case, local_time, name_damaged, name_unsearched};
 pub use history::describe as describe_enrollment;
 pub use model::Matching;
 pub use open::{open_index, record_looks, with_retries};
@@ -199,7 +200,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Exit> {
             lighting,
         } => history::edit(&id, name.as_ref(), card_expires, lighting, globals),
         Action::Export { id, out } => history::export(&id, &out, globals),
-        Action::Duplicates => super::review::find_duplicates(globals),
+        Action::Duplicates => duplicates::find(globals),
         Action::FalseMatches(args) => false_matches::run(&args, globals),
         Action::Model(args) => model::run(args, globals),
         Action::ConfirmClock => erase::confirm_clock(globals),

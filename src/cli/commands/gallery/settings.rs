@@ -1,7 +1,7 @@
 //! `gallery create`, `rekey`, `supervisors`, `consent` and `card-checks`: what an office sets up.
 
 use anyhow::{Context, Result, bail, ensure};
-use office::portrait::policy;
+use office::rules::card;
 use office::settings;
 use serde::Serialize;
 
@@ -211,7 +211,7 @@ impl CardChecks {
         if !self.add.is_empty() || !self.remove.is_empty() {
             settings::change_card_checks(&mut gallery, &self.add, &self.remove)?;
         }
-        let checks = policy::required(&settings::get(&mut gallery)?);
+        let checks = card::required(&settings::get(&mut gallery)?);
         for one in Check::ALL {
             let (check, required) = (one.name(), checks.contains(&one));
             let word = if required { "required" } else { "not required" };

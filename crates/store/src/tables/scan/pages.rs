@@ -8,7 +8,8 @@ use super::{Change, Cursor, Reading};
 use crate::backend::{Row, values};
 use crate::key::Key;
 use crate::record::{PersonId, key_label};
-use crate::tables::persons::{self, KeyRow};
+use crate::tables::keys::KeyRow;
+use crate::tables::persons;
 use crate::tables::snapshots::{self, Kind, PAGE, Snapshot};
 use crate::{Access, Error, Gallery, Result, Transaction};
 
