@@ -12,9 +12,6 @@ use super::{Calibration, Comparison, Fusion, Thresholds};
 /// The rates that are fitted: of strangers matched, and of impostors verified.
 pub(super) const FPIR: f32 = 0.01;
 const FMR: f32 = FPIR / Thresholds::VERIFICATION_STRICTNESS;
-/// Another crowd may be more alike than a small sample is. So a sample of this many people must
-/// keep half the rates, and a larger one comes nearer to them.
-const HALF_RATE_PEOPLE: f32 = 30.0;
 /// The least rise for a tenfold cut in the rate, whatever a thin sample suggests.
 const LEAST_PER_TENFOLD: f32 = 0.02;
 /// A refusal counts in part within about this much of the threshold, so that no one probe decides.
@@ -96,8 +93,11 @@ impl Sample {
     }
 }
 
+/// By how much a sample must undercut the rates. The next crowd may hold a pair of look-alikes that
+/// this one lacks, and more pictures of the same people do not make up for that.
 fn margin(people: usize) -> f32 {
-    1.0 + HALF_RATE_PEOPLE / people as f32
+    let pairs = people * (people + 1) / 2;
+    1.0 + 1.0 / (FMR * pairs as f32)
 }
 
 fn best_scores(probes: &[Vec<Similarity>], fusion: &Fusion) -> impl Iterator<Item = f32> {
