@@ -9,7 +9,7 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DMatrixView, Vector4};
 
 use super::patch_correlation;
-use super::patch_correlation::{Cells, LANES, REACH, SHIFTS, SIDE, Shifts};
+use super::patch_correlation::{BasisVector, Cells, LANES, Quantized, REACH, SHIFTS, SIDE, Shifts};
 use super::{Gradients, Region, window};
 use crate::picture::{Point, Warp};
 
@@ -37,8 +37,8 @@ const STIFFNESS: f32 = 0.03;
 /// A fit stops once it moves less than this many window units, or after this many moves.
 const SETTLED: f32 = 0.4;
 const MOST_MOVES: usize = 2;
-/// A gradient of length 1, as a stored byte.
-const BYTE_UNIT: f32 = 80.0;
+/// One step of a stored byte, in which a gradient of length 1 is 80.
+const BYTE_STEP: i16 = patch_correlation::BASIS_UNIT as i16 / 80;
 
 /// For each patch, how much better it fits at its best shift than on average over all shifts.
 pub type Evidence = [f32; PATCHES];
@@ -46,7 +46,7 @@ pub type Evidence = [f32; PATCHES];
 /// The model of one face, from one picture or several under different lights.
 pub struct Patches {
     /// For each patch in turn, as many basis vectors as there were pictures.
-    bases: Vec<Cells>,
+    bases: Vec<BasisVector>,
 }
 
 impl Patches {
@@ -74,18 +74,26 @@ impl Patches {
         }
     }
 
-    /// One signed byte a value.
+    /// One signed byte a value, in the order of [`Cells`].
     pub fn to_bytes(&self) -> Vec<u8> {
-        let byte = |value: &f32| (value * BYTE_UNIT + 0.5f32.copysign(*value)) as i8 as u8;
-        self.bases.as_flattened().iter().map(byte).collect()
+        let byte = |value: i16| {
+            let rounded = (value + value.signum() * BYTE_STEP / 2) / BYTE_STEP;
+            rounded.clamp(i8::MIN.into(), i8::MAX.into()) as u8
+        };
+        let bytes = |vector: &BasisVector| [0, 1].map(|part| vector.map(|cell| byte(cell[part])));
+        self.bases.iter().flat_map(bytes).flatten().collect()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let values: Vec<f32> = bytes
-            .iter()
-            .map(|&byte| f32::from(byte as i8) * (1.0 / BYTE_UNIT))
-            .collect();
-        let bases: Vec<Cells> = bytemuck::try_cast_vec(values).ok()?;
+        let (vectors, []) = bytes.as_chunks() else {
+            return None;
+        };
+        let value = |byte: u8| i16::from(byte as i8) * BYTE_STEP;
+        let bases = Vec::from_iter(
+            vectors
+                .iter()
+                .map(|one| patch_correlation::interleave(one, value)),
+        );
         (!bases.is_empty() && bases.len().is_multiple_of(PATCHES)).then_some(Self { bases })
     }
 
@@ -127,12 +135,12 @@ impl Patches {
         let to_window = pose
             .after(&Warp::scaling(CELL, CELL))
             .after(&Warp::shift(Point::repeat(-(REACH as f32))));
-        let picture = fine_gradients(
+        let picture = Quantized::new(&fine_gradients(
             region,
             &to_window,
             ACROSS * SIDE + LANES,
             DOWN * SIDE + SHIFTS - 1,
-        );
+        ));
         let bases = self.bases.chunks_exact(self.pictures()).enumerate();
         bases
             .map(|(patch, basis)| patch_correlation::score(basis, &picture, corner(patch)))
@@ -157,7 +165,7 @@ fn corner(patch: usize) -> (usize, usize) {
 
 /// A basis for the span of some pictures' cells, each vector of length [`SIDE`], less for a
 /// direction so weak that it may be noise.
-fn orthonormal(pictures: &[Cells]) -> Vec<Cells> {
+fn orthonormal(pictures: &[Cells]) -> Vec<BasisVector> {
     let count = pictures.len();
     let columns = DMatrixView::from_slice(pictures.as_flattened(), 2 * SIDE * SIDE, count);
     let ridge = DMatrix::identity(count, count) * RIDGE * (SIDE * SIDE) as f32;
@@ -166,7 +174,14 @@ fn orthonormal(pictures: &[Cells]) -> Vec<Cells> {
         .cholesky()
         .expect("the ridge makes it definite");
     factor.l_dirty().tr_solve_lower_triangular_mut(&mut mix);
-    (columns * mix).as_slice().as_chunks().0.to_vec()
+    let basis = columns * mix;
+    (basis
+        .as_slice()
+        .as_chunks()
+        .0
+        .iter()
+        .map(patch_correlation::quantize))
+    .collect()
 }
 
 /// The total score if every patch moves with `change`, read between whole shifts by a spline.

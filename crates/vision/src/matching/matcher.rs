@@ -235,8 +235,12 @@ impl Matcher {
         let owners: Vec<usize> = (templates.iter().enumerate())
             .flat_map(|(owner, templates)| std::iter::repeat_n(owner, templates.as_ref().len()))
             .collect();
+        let poses = shortlist.poses;
         let mut leads = match self.uses_subspace {
-            true => subspace::compare(&probe.subspace, &subspaces, &owners, shortlist.poses),
+            // Inside the pool, no thread sleeps between its steps.
+            true => {
+                rayon::scope(|_| subspace::compare(&probe.subspace, &subspaces, &owners, poses))
+            }
             false => Vec::new(),
         }
         .into_iter();

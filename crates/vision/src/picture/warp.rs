@@ -3,6 +3,7 @@
 use nalgebra::{Matrix2, Vector2};
 
 use super::Plane;
+use crate::simd::ROUNDER;
 
 /// A position or displacement in pixels: x to the right, y down.
 pub type Point = Vector2<f32>;
@@ -231,9 +232,6 @@ impl Steps {
     }
 
     fn take(&mut self, start: f32, step: f32, size: usize) {
-        // Adding 1.5 x 2^23 rounds a float to a whole number, left in its low bits. Unlike a cast,
-        // that needs no range check.
-        const ROUNDER: f32 = 12_582_912.0;
         let last = (size - 1) as f32;
         for ((pixel, fraction), index) in self
             .pixels

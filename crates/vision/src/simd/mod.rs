@@ -32,6 +32,10 @@ pub fn wide() -> Option<Native> {
     None
 }
 
+/// Adding 1.5 x 2^23 rounds a float to a whole number, left in its low bits. Unlike a cast, that
+/// needs no range check, so it vectorizes.
+pub const ROUNDER: f32 = 12_582_912.0;
+
 pub type F32x8 = [f32; 8];
 pub type I32x8 = [i32; 8];
 pub type I16x16 = [i16; 16];
