@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use store::audit::Action;
-use store::tables::parts::{self, Part};
+use store::tables::parts::{self, Part, Sealed};
 use store::tables::persons;
 use store::{Enrollment, Gallery, PersonId, PersonRecord, Transaction};
 use vision::matching::{Matcher, StoredTemplate, Template};
@@ -52,11 +52,7 @@ pub fn load(
     ids: &[PersonId],
     choice: Choice,
 ) -> Result<Vec<Option<Faces>>> {
-    let mut found = transact::read(gallery, |t| {
-        ids.iter()
-            .map(|id| read(t, matcher, id, choice))
-            .collect::<Result<Vec<_>>>()
-    })?;
+    let mut found = read(gallery, matcher, ids, choice)?;
     found.resize_with(ids.len(), || None);
     let mut complete = |found: Option<Found>| match found {
         Some(found) if found.templates.iter().any(|(_, one)| one.is_none()) => {
@@ -71,11 +67,7 @@ pub fn load(
 /// Builds every template of these people from their pictures, and stores them. Where the pictures
 /// are damaged, the stored template serves if it can. A damaged record is left out.
 pub fn rebuild(gallery: &mut Gallery, matcher: &Matcher, ids: &[PersonId]) -> Result<Vec<Faces>> {
-    let found = transact::read(gallery, |t| {
-        ids.iter()
-            .map(|id| read(t, matcher, id, |_, _| true))
-            .collect::<Result<Vec<_>>>()
-    })?;
+    let found = read(gallery, matcher, ids, |_, _| true)?;
     rebuild_found(
         gallery,
         matcher,
@@ -139,30 +131,52 @@ impl Found {
     }
 }
 
+/// A record, and the templates of its chosen captures.
+type Fetched = (PersonRecord, Vec<(Enrollment, Sealed)>);
+
 fn read(
+    gallery: &mut Gallery,
+    matcher: &Matcher,
+    ids: &[PersonId],
+    choice: Choice,
+) -> Result<Vec<Option<Found>>> {
+    let (fetched, is_settled) = transact::read(gallery, |t| {
+        let fetched = ids.iter().map(|id| fetch(t, matcher, id, choice));
+        Ok((fetched.collect::<Result<Vec<_>>>()?, model::is_settled(t)))
+    })?;
+    let open = |(record, sealed): Fetched| {
+        let mut templates = Vec::new();
+        for (one, sealed) in sealed {
+            let stored = sealed.open(&record).and_then(unpack);
+            if !is_settled && (stored.as_ref()).is_some_and(|one| matcher.is_other_model(one.0)) {
+                return Err(SetupError::UnchosenModel.into());
+            }
+            let template =
+                stored.and_then(|(version, bytes)| matcher.read_template(version, &bytes));
+            templates.push((one, template));
+        }
+        Ok(Found { record, templates })
+    };
+    let found = fetched.into_par_iter().map(|one| one.map(open).transpose());
+    found.collect()
+}
+
+fn fetch(
     t: &mut Transaction,
     matcher: &Matcher,
     id: &PersonId,
     choice: Choice,
-) -> Result<Option<Found>> {
+) -> Result<Option<Fetched>> {
     let Some(record) = unless_damaged(persons::load(t, id))? else {
         return Ok(None);
     };
     model::must_take(t, matcher.version())?;
-    let mut templates = Vec::new();
+    let mut sealed = Vec::new();
     for one in record.enrollments.iter().filter(|one| choice(&record, one)) {
-        let stored = stored(t, &record, &one.record)?;
-        if stored
-            .as_ref()
-            .is_some_and(|one| matcher.is_other_model(one.0))
-            && !model::is_settled(t)
-        {
-            return Err(SetupError::UnchosenModel.into());
-        }
-        let template = stored.and_then(|(version, bytes)| matcher.read_template(version, &bytes));
-        templates.push((one.clone(), template));
+        let template = parts::fetch(t, &record, &one.record, Part::Template)?;
+        sealed.push((one.clone(), template));
     }
-    Ok(Some(Found { record, templates }))
+    Ok(Some((record, sealed)))
 }
 
 fn rebuild_found(

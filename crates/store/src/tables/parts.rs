@@ -36,6 +36,20 @@ pub struct NewEnrollment<'a> {
     pub pictures: &'a [u8],
 }
 
+/// A part as it was read.
+pub struct Sealed {
+    part: Part,
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl Sealed {
+    /// `None` if it is damaged.
+    pub fn open(self, of: &PersonRecord) -> Option<Vec<u8>> {
+        self.part.open(of.key.as_ref()?, &self.name, self.bytes)
+    }
+}
+
 impl Part {
     /// The columns of `records`.
     pub(crate) const BULK: Bulk<Self> = [
@@ -109,14 +123,20 @@ pub fn get(
     name: &str,
     part: Part,
 ) -> Result<Option<Vec<u8>>> {
-    let sealed = match part {
+    Ok(fetch(t, of, name, part)?.open(of))
+}
+
+/// The same in two steps, so that many can be opened at once, on every core.
+pub fn fetch(t: &mut Transaction, of: &PersonRecord, name: &str, part: Part) -> Result<Sealed> {
+    let bytes = match part {
         Part::Code => of
             .named(name)
             .map(|one| one.code.clone())
             .unwrap_or_default(),
         _ => sealed(t, name, part)?,
     };
-    Ok(of.key.as_ref().and_then(|key| part.open(key, name, sealed)))
+    let name = name.into();
+    Ok(Sealed { part, name, bytes })
 }
 
 pub fn details(t: &mut Transaction, of: &PersonRecord, name: &str) -> Result<Option<Details>> {
