@@ -2,7 +2,7 @@
 
 use strum::IntoStaticStr;
 
-use crate::backend::{Value, values};
+use crate::backend::{Value, table_row, values};
 use crate::error::or_lost;
 use crate::key::Key;
 use crate::record::{Details, Enrollment, PersonRecord, Standing};
@@ -25,6 +25,15 @@ pub enum Part {
 
 /// A value for each of [`Part::BULK`].
 pub(crate) type Bulk<T> = [T; 4];
+
+table_row! {
+    struct BulkRow {
+        details: Vec<u8>,
+        template: Vec<u8>,
+        portrait: Vec<u8>,
+        pictures: Vec<u8>,
+    }
+}
 
 /// A new enrollment. The store looks inside none of the bytes.
 pub struct NewEnrollment<'a> {
@@ -213,8 +222,13 @@ pub(crate) fn sealed(t: &mut Transaction, name: &str, part: Part) -> Result<Vec<
     Ok(or_lost(t.answer(&sql, values![name.to_owned()]))?.unwrap_or_default())
 }
 
-/// Part by part, as those that lie before any damage can still be read.
 pub(crate) fn all_sealed(t: &mut Transaction, name: &str) -> Result<Bulk<Vec<u8>>> {
+    // One round trip, as a backup makes this for everyone.
+    let sql = "SELECT details, template, portrait, pictures FROM records WHERE id = $1";
+    if let Some(row) = or_lost(t.select_readable::<BulkRow>(sql, values![name.to_owned()]))?.pop() {
+        return Ok([row.details, row.template, row.portrait, row.pictures]);
+    }
+    // The parts that lie before the damage can still be read.
     let mut parts = Bulk::default();
     for (place, part) in parts.iter_mut().zip(Part::BULK) {
         *place = sealed(t, name, part)?;
