@@ -1,4 +1,4 @@
-//! AVX2 and FMA, and for the networks' products AVX-512 VNNI where the processor has it.
+//! AVX2 and FMA, and for 16-bit products AVX-512 VNNI where the processor has it.
 //!
 //! Where pulp has no name for an operation, its safe wrapper of the instruction serves.
 
