@@ -60,7 +60,10 @@ fn a_thousand_faulty_sweeps_keep_no_wrong_frame_and_do_not_grow() {
     let mut again = Process::new(std::env::current_exe().unwrap());
     again
         .args(["--ignored", "--nocapture", "a_thousand_faulty_sweeps"])
-        .env(ALONE, "1");
+        .env(ALONE, "1")
+        // Otherwise glibc keeps megabytes of freed memory for each thread, which would count as growth.
+        .env("MALLOC_ARENA_MAX", "1")
+        .env("MALLOC_MMAP_THRESHOLD_", "131072");
     assert!(again.status().unwrap().success());
 }
 
